@@ -1,0 +1,116 @@
+//! The [BiDi transport](https://w3c.github.io/webdriver-bidi/#transport): commands matched to replies, and events.
+
+use std::{collections::HashMap, sync::Arc};
+
+use futures_util::{SinkExt, StreamExt};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, oneshot};
+use tokio_tungstenite::tungstenite::{self, Message};
+
+use crate::{
+    drivers::BidiSocket,
+    error::{Code, Result},
+    json::parse_lossy,
+    wire::{driver_error, text},
+};
+
+const LOST: &str = "the browser closed its connection";
+
+pub trait Listener: Send + Sync + 'static {
+    fn event(&self, connection: &Connection, method: &str, params: &Value);
+    fn disconnected(&self, reason: &str);
+}
+
+#[derive(Default)]
+struct Calls {
+    last_id: u64,
+    waiting: HashMap<u64, oneshot::Sender<Result<Value>>>,
+}
+
+#[derive(Clone)]
+pub struct Connection {
+    outgoing: mpsc::UnboundedSender<String>,
+    calls: Arc<Mutex<Calls>>,
+}
+
+impl Connection {
+    /// Runs until the socket closes, which ending the session brings about.
+    pub fn start(socket: BidiSocket, listener: Arc<dyn Listener>) -> Self {
+        let (outgoing, mut queue) = mpsc::unbounded_channel::<String>();
+        let connection = Self { outgoing, calls: Arc::default() };
+        let own = connection.clone();
+        tokio::spawn(async move {
+            let (mut sink, mut stream) = socket.split();
+            let write = async {
+                while let Some(text) = queue.recv().await {
+                    sink.send(Message::text(text)).await?;
+                }
+                Ok(())
+            };
+            let read = async {
+                while let Some(message) = stream.next().await {
+                    if let Message::Text(text) = message? {
+                        own.receive(&text, listener.as_ref());
+                    }
+                }
+                Ok(())
+            };
+            let ended: tungstenite::Result<()> = tokio::select! { ended = write => ended, ended = read => ended };
+            queue.close();
+            let cause = ended.err().map(|cause| format!(" ({cause})")).unwrap_or_default();
+            listener.disconnected(&format!("{LOST}{cause}"));
+            own.calls.lock().waiting.clear();
+        });
+        connection
+    }
+
+    /// Sends at once, so commands leave in the order of the calls. Dropping the future abandons only the reply.
+    pub fn call(&self, method: &str, params: Value) -> impl Future<Output = Result<Value>> + use<> {
+        let (answer, reply) = oneshot::channel();
+        let mut calls = self.calls.lock();
+        calls.last_id += 1;
+        let id = calls.last_id;
+        if self.outgoing.send(json!({"id": id, "method": method, "params": params}).to_string()).is_ok() {
+            calls.waiting.insert(id, answer);
+        }
+        let abandon = Abandon { calls: self.calls.clone(), id };
+        async move {
+            let _abandon = abandon;
+            reply.await.unwrap_or_else(|_| Err(Code::BrowserCrashed.error(LOST)))
+        }
+    }
+
+    /// Sends a command whose outcome nobody needs.
+    pub fn notify(&self, method: &str, params: Value) {
+        drop(self.call(method, params));
+    }
+
+    fn receive(&self, frame: &str, listener: &dyn Listener) {
+        tracing::trace!(target: "bidi", "{frame:.400}");
+        let mut message: Value = match parse_lossy(frame) {
+            Ok(message) => message,
+            Err(cause) => return tracing::warn!("unreadable BiDi message: {cause}"),
+        };
+        let Some(id) = message["id"].as_u64() else {
+            return listener.event(self, text(&message["method"]), &message["params"]);
+        };
+        let Some(answer) = self.calls.lock().waiting.remove(&id) else { return };
+        let _ = answer.send(match message["error"].as_str() {
+            Some(name) => Err(driver_error(name, text(&message["message"]))),
+            None => Ok(message["result"].take()),
+        });
+    }
+}
+
+/// Forgets a call that may never be answered.
+struct Abandon {
+    calls: Arc<Mutex<Calls>>,
+    id: u64,
+}
+
+impl Drop for Abandon {
+    fn drop(&mut self) {
+        self.calls.lock().waiting.remove(&self.id);
+    }
+}

@@ -1,0 +1,162 @@
+//! Turns BiDi's events into the wire's, each addressed to a window.
+
+use std::{collections::HashMap, sync::Arc};
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use super::connection::{Connection, Listener};
+use crate::wire::{Dialog, Event, NavigationEnd, Observer, WindowEvent, WindowId, devtools, text};
+
+pub const DEVTOOLS_PREFIX: &str = "goog:cdp.";
+
+#[derive(Default)]
+pub struct WindowState {
+    pub devtools_session: Option<String>,
+    pub preload_scripts: Vec<String>,
+    pub load_subscription: Option<String>,
+    /// The navigation that has started and not ended.
+    pub navigation: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Contexts {
+    pub windows: HashMap<WindowId, WindowState>,
+    /// The window above each frame.
+    frames: HashMap<String, WindowId>,
+}
+
+impl Contexts {
+    fn window_of(&self, context: &str) -> WindowId {
+        self.frames.get(context).cloned().unwrap_or_else(|| context.into())
+    }
+
+    /// The window that a DevTools event is about.
+    fn window_of_session(&self, session: &str) -> Option<WindowId> {
+        let found = self.windows.iter().find(|(_, state)| state.devtools_session.as_deref() == Some(session));
+        found.map(|(window, _)| window.clone())
+    }
+
+    fn translate(&mut self, method: &str, params: &Value) -> Option<Event> {
+        if let Some(method) = method.strip_prefix(DEVTOOLS_PREFIX) {
+            let crashed = (method == "Inspector.targetCrashed").then_some(WindowEvent::Crashed);
+            let event = crashed.or_else(|| devtools::load_event(method, &params["params"]))?;
+            return Some(Event::Window(self.window_of_session(text(&params["session"]))?, event));
+        }
+        let context = params["context"].as_str().or(params["source"]["context"].as_str())?;
+        let window = self.window_of(context);
+        let is_top = *window == *context;
+        let event = match method {
+            "browsingContext.contextCreated" => {
+                if let Some(parent) = params["parent"].as_str() {
+                    self.frames.insert(context.to_owned(), self.window_of(parent));
+                    return None;
+                }
+                let opener = self.window_of(params["originalOpener"].as_str()?);
+                return Some(Event::WindowOpened { window, opener: Some(opener) });
+            }
+            "browsingContext.contextDestroyed" if params["parent"].is_null() && is_top => {
+                self.windows.remove(&window);
+                self.frames.retain(|_, top| *top != window);
+                WindowEvent::Closed
+            }
+            "browsingContext.contextDestroyed" => {
+                self.forget_frames(params);
+                return None;
+            }
+            "script.message" => WindowEvent::Message(text(&params["data"]["value"]).to_owned()),
+            "browsingContext.downloadWillBegin" => WindowEvent::DownloadStarted {
+                url: params["url"].as_str().map(str::to_owned),
+                filename: text(&params["suggestedFilename"]).to_owned(),
+            },
+            _ if method.starts_with("network.") && params["navigation"].is_null() => load_event(method, params)?,
+            _ if is_top => self.navigation_event(&window, method, params)?,
+            _ => return None,
+        };
+        Some(Event::Window(window, event))
+    }
+
+    fn forget_frames(&mut self, context: &Value) {
+        self.frames.remove(text(&context["context"]));
+        context["children"].as_array().into_iter().flatten().for_each(|child| self.forget_frames(child));
+    }
+
+    fn navigation_event(&mut self, window: &WindowId, method: &str, params: &Value) -> Option<WindowEvent> {
+        let url = text(&params["url"]).to_owned();
+        let id = params["navigation"].as_str();
+        // An earlier navigation's failure may be reported after the next one has started.
+        let is_current = self.windows.get(window).is_some_and(|state| state.navigation.as_deref() == id);
+        let no_content = matches!(params["response"]["status"].as_u64(), Some(204 | 205));
+        let end = match method {
+            "browsingContext.navigationStarted" => {
+                // A scheme that another program handles, such as mailto:, reports no end.
+                let shown = ["http:", "https:", "data:", "about:", "blob:", "file:"];
+                shown.iter().find(|scheme| url.starts_with(*scheme))?;
+                self.windows.entry(window.clone()).or_default().navigation = id.map(str::to_owned);
+                return Some(WindowEvent::NavigationStarted);
+            }
+            "browsingContext.fragmentNavigated" | "browsingContext.historyUpdated" => {
+                return Some(WindowEvent::UrlChanged(url));
+            }
+            "browsingContext.navigationCommitted" if url.starts_with("about:tabcrashed") => {
+                return Some(WindowEvent::Crashed);
+            }
+            "browsingContext.navigationCommitted" => NavigationEnd::Committed(url),
+            "browsingContext.navigationFailed" if is_current => NavigationEnd::Aborted,
+            // Firefox reports no end of its own for a navigation that leaves the page in place.
+            "network.responseStarted" if is_current && no_content => NavigationEnd::NoContent,
+            "network.fetchError" if is_current && params["errorText"] == "NS_BINDING_ABORTED" => NavigationEnd::Aborted,
+            _ => return None,
+        };
+        if let Some(state) = self.windows.get_mut(window) {
+            state.navigation = None;
+        }
+        Some(WindowEvent::NavigationEnded(end))
+    }
+}
+
+fn load_event(method: &str, params: &Value) -> Option<WindowEvent> {
+    let request = text(&params["request"]["request"]).to_owned();
+    match (method, text(&params["request"]["destination"])) {
+        ("network.beforeRequestSent", kind @ ("script" | "style" | "image" | "font")) => {
+            Some(WindowEvent::LoadStarted { request, script: kind == "script" })
+        }
+        ("network.responseCompleted" | "network.fetchError", _) => Some(WindowEvent::LoadEnded { request }),
+        _ => None,
+    }
+}
+
+pub struct Translator {
+    pub observer: Arc<dyn Observer>,
+    pub contexts: Mutex<Contexts>,
+}
+
+impl Translator {
+    fn answer_dialog(&self, connection: &Connection, params: &Value) {
+        let window = self.contexts.lock().window_of(text(&params["context"]));
+        let Some(accepts) = self.observer.accepts_dialog(&window) else { return };
+        let Ok(mut dialog) = serde_json::from_value::<Dialog>(params.clone()) else { return };
+        // Refusing to leave would fail the navigation that the client asked for.
+        dialog.accepted = accepts || dialog.kind == "beforeunload";
+        let mut answer = json!({"context": params["context"], "accept": dialog.accepted});
+        if dialog.kind == "prompt" {
+            answer["userText"] = dialog.default_value.as_str().into();
+        }
+        connection.notify("browsingContext.handleUserPrompt", answer);
+        self.observer.event(Event::Window(window, WindowEvent::Dialog(dialog)));
+    }
+}
+
+impl Listener for Translator {
+    fn event(&self, connection: &Connection, method: &str, params: &Value) {
+        if method == "browsingContext.userPromptOpened" {
+            return self.answer_dialog(connection, params);
+        }
+        let event = self.contexts.lock().translate(method, params);
+        event.into_iter().for_each(|event| self.observer.event(event));
+    }
+
+    fn disconnected(&self, reason: &str) {
+        self.observer.event(Event::Disconnected(reason.to_owned()));
+    }
+}
