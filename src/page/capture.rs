@@ -1,0 +1,38 @@
+//! Gets pixels from the browser and has them encoded off the async threads.
+
+use super::{Encoding, Page, Picture, picture::Job};
+use crate::{
+    error::{Code, Context, Result},
+    wire::{Capture, Rect},
+};
+
+/// Chrome is sometimes unable to capture just after a load.
+const ATTEMPTS: usize = 4;
+
+impl Page {
+    /// The viewport, or a region of the document, with one image pixel for each CSS pixel where the format allows.
+    pub async fn screenshot(&self, region: Option<Rect>, encoding: Encoding) -> Result<Picture> {
+        self.encode(self.capture(region).await?, region, encoding).await
+    }
+
+    pub async fn capture(&self, region: Option<Rect>) -> Result<Capture> {
+        let attempt = || self.across_navigations(|| self.while_alive(self.wire().capture(&self.window, region)));
+        for _ in 1..ATTEMPTS {
+            match attempt().await {
+                Err(error) if error.code == Code::CaptureFailed => tracing::debug!("capturing again: {error}"),
+                outcome => return outcome,
+            }
+        }
+        attempt().await
+    }
+
+    pub async fn encode(&self, capture: Capture, region: Option<Rect>, encoding: Encoding) -> Result<Picture> {
+        let viewport = self.viewport();
+        let whole = Rect { x: 0.0, y: 0.0, width: viewport.size.width.into(), height: viewport.size.height.into() };
+        let pixel_ratio = viewport.pixel_ratio.unwrap_or(1.0);
+        let job = Job { capture, region: region.unwrap_or(whole), pixel_ratio, encoding };
+        let encoded =
+            tokio::task::spawn_blocking(|| job.run()).await.context(Code::CaptureFailed, "the encoder failed")?;
+        encoded.context(Code::CaptureFailed, "encoding the picture")
+    }
+}

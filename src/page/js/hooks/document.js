@@ -1,0 +1,44 @@
+// Describes the document and its load.
+
+const ERROR_PAGE = /^(chrome-error:|about:(neterror|certerror|httpsonlyerror|blocked))/;
+
+function navigationTiming() {
+  return /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType('navigation')[0]);
+}
+
+function pageUrl() {
+  return location.protocol === 'chrome-error:' ? (navigationTiming()?.name ?? location.href) : location.href;
+}
+
+/** @returns {string} the network error that the browser's error page shows */
+function errorPageCause() {
+  const shown = /ERR_[A-Z_0-9]+/.exec(document.body?.innerText ?? '')?.[0];
+  return shown ?? new URLSearchParams(document.documentURI.split('?')[1]).get('e') ?? 'unknown';
+}
+
+/**
+ * Waits up to `slice` ms for the document to reach a state, and describes it.
+ * @param {{state: 'commit' | 'domcontentloaded' | 'load', slice: number}} request
+ */
+async function awaitDocument({ state, slice }) {
+  const onErrorPage = ERROR_PAGE.test(document.documentURI);
+  const reached = () => {
+    if (document.readyState === 'complete') return true;
+    if (onErrorPage) return document.readyState !== 'loading';
+    return state === 'commit' || (state === 'domcontentloaded' && (navigationTiming()?.domContentLoadedEventStart ?? 0) > 0);
+  };
+  if (!reached()) {
+    await new NativePromise((done) => {
+      listen(window, state === 'load' && !onErrorPage ? 'load' : 'DOMContentLoaded', done, { once: true });
+      native.setTimeout(done, slice);
+    });
+    await nextTask();
+  }
+  const status = navigationTiming()?.responseStatus ?? 0;
+  return { reached: reached(), url: pageUrl(), status, error: onErrorPage && status < 400 ? errorPageCause() : null };
+}
+
+function requestState() {
+  const inFlight = [...(action?.pending ?? [])].filter((work) => work.label.startsWith('request')).length;
+  return { finished: performance.getEntriesByType('resource').length, inFlight };
+}

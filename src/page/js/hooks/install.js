@@ -1,0 +1,81 @@
+// Puts the hooks in place, and runs the service's calls into the page libraries.
+
+const CLICK_EVENTS = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup']);
+/** @type {WeakSet<object>} */
+const clickable = new WeakSet();
+
+/** @param {unknown} value @returns {string} */
+function toJson(value) {
+  // Old libraries give arrays a `toJSON` that encodes them twice.
+  const legacy = Object.getOwnPropertyDescriptor(Array.prototype, 'toJSON');
+  if (legacy) Reflect.deleteProperty(Array.prototype, 'toJSON');
+  try {
+    return stringifyJson(value) ?? 'null';
+  } finally {
+    if (legacy) Reflect.defineProperty(Array.prototype, 'toJSON', legacy);
+  }
+}
+
+/** Called again before each action, since `document.open()` erases the window's listeners. */
+function listenToWindow() {
+  listen(window, 'error', onError);
+  listen(window, 'unhandledrejection', onRejection);
+  listen(window, 'pagehide', pushLines);
+  listen(window, 'load', wake);
+  for (const type of ['input', 'change']) listen(window, type, onEdit);
+  for (const type of ['scroll', 'scrollend']) listen(window, type, onScroll);
+  for (const type of ['click', 'submit']) listen(window, type, onActivation);
+  if ('mozInnerScreenX' in window) listenForFocus();
+}
+
+/** @type {Record<string, Record<string, (args: any) => unknown>>} */
+const libraries = {
+  hooks: {
+    begin: beginAction,
+    settle: settleAction,
+    awaitDocument,
+    requestState,
+    describeFocus,
+    scrollPane,
+    takeLines,
+    aimedElement: ({ point }) => aimedElement(point),
+    insertText: ({ text }) => document.execCommand('insertText', false, text),
+    describePage: () => ({ url: pageUrl(), title: String(document.title).slice(0, 2000) }),
+  },
+};
+
+const installedHooks = {
+  native,
+  libraries,
+  hasClickListener: (/** @type {EventTarget} */ target) => clickable.has(target),
+  parse: parseJson,
+  /**
+   * @param {() => unknown} call
+   * @param {number} longest
+   * @returns {Promise<string>} `=` and the result, `!` and an exception, or `#` and the length of an oversized result
+   */
+  async run(call, longest) {
+    try {
+      const json = toJson(await call());
+      return json.length > longest ? `#${json.length}` : `=${json}`;
+    } catch (error) {
+      return `!${toJson(formatLine([error]))}`;
+    }
+  },
+};
+
+Object.defineProperty(window, Symbol.for('tabwire.hooks'), { value: installedHooks });
+wrap(EventTarget.prototype, 'addEventListener', (call, args, target) => {
+  if (CLICK_EVENTS.has(args[0]) && target instanceof Element) clickable.add(target);
+  return call(...args);
+});
+hookTimers();
+hookRequests();
+hookMessages();
+hookStorageAndMedia();
+hookRendering();
+hookDepartures();
+hookConsole();
+hookDialogs();
+listenToWindow();
+openLoad();

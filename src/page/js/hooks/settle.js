@@ -1,0 +1,112 @@
+// Opens an action, and reports when its work has ended. The service owns the deadlines: each call waits one slice.
+
+const ACTION_HORIZON = 2000;
+const LOAD_HORIZON = 1000;
+/** A load that nobody settles stops being tracked after this many ms. */
+const LOAD_TRACKING_TIME = 10_000;
+/** A script that has arrived gets this many ms to run. */
+const SCRIPT_GRACE = 100;
+const RECHECK_INTERVAL = 50;
+/** An action stays open this many ms after the service last found it quiet, in case the service looks again. */
+const LINGER_TIME = 5000;
+
+let lingering = 0;
+
+function onEdit() {
+  if (action) action.edited = true;
+}
+
+function endAction() {
+  action = null;
+  stopObserving();
+  apply(nativeUnlisten, window, ['beforeunload', onUnload, true]);
+}
+
+function watchAction() {
+  native.clearTimeout(lingering);
+  startObserving();
+  // Only while an action is open, since the listener slows every navigation.
+  listen(window, 'beforeunload', onUnload);
+}
+
+function openLoad() {
+  const load = (action = newAction(LOAD_HORIZON));
+  // Work that began before these hooks is out of sight.
+  if (document.readyState !== 'loading' && location.href !== 'about:blank') load.lastUnseen = now();
+  const forget = () => action === load && !observing && endAction();
+  listen(window, 'load', () => native.setTimeout(forget, LOAD_TRACKING_TIME), { once: true });
+}
+
+/** @param {{point: Spot | null}} aim without a point, input goes to the focus */
+function beginAction({ point }) {
+  endAction();
+  listenToWindow();
+  action = newAction(ACTION_HORIZON);
+  action.oldAnimations = new Set(runningAnimations());
+  watchAction();
+  return { url: pageUrl(), hasFocus: document.hasFocus(), focused: describeFocus(), frameOrigin: aimedFrameOrigin(point) };
+}
+
+/** @param {Action} current @returns {{pending: string[], recheckIn: number}} */
+function unfinished(current) {
+  const pending = [];
+  let recheckIn = RECHECK_INTERVAL;
+  const until = (/** @type {number} */ time, /** @type {string} */ label, soonest = time - now()) => {
+    if (time <= now()) return;
+    pending.push(label);
+    recheckIn = Math.min(recheckIn, soonest);
+  };
+  for (const work of current.pending) {
+    if (work.expires <= now()) current.pending.delete(work);
+    else if (pending.length < 10) until(work.expires, work.label);
+  }
+  const { lastUnseen, lastMutation, stillSince, scriptsAt } = current;
+  if (document.readyState !== 'complete') pending.push('document load');
+  if (lastUnseen > -Infinity) until(Math.max(lastUnseen, lastMutation) + STILL_TIME, 'an answer from a socket or worker');
+  if (stillSince !== undefined) until(Math.max(stillSince, lastAnyMutation) + STILL_TIME, 'DOM changes');
+  noteScripts(resources.takeRecords());
+  const scriptsRan = lastScriptArrival > current.began && lastMutation > lastScriptArrival;
+  if (scriptsAt !== undefined && !scriptsRan) until(scriptsAt + SCRIPT_GRACE, 'a script that has just arrived', 8);
+  if (pending.length > 0) return { pending, recheckIn };
+  // This brings the styles up to date, so it comes last.
+  for (const animation of causedAnimations(current).slice(0, 10)) {
+    const name = Reflect.get(animation, 'animationName') ?? Reflect.get(animation, 'transitionProperty') ?? animation.id;
+    pending.push(`animation ${name}`.trim());
+    listen(animation, 'finish', wake);
+  }
+  if (document.fonts.status === 'loading') until(Infinity, 'fonts', 8);
+  return { pending, recheckIn };
+}
+
+/**
+ * Waits up to `slice` ms for the action's work to end.
+ * @param {{slice: number, frame: boolean, dom: boolean, scripts: boolean}} request `frame` lets a frame's observers
+ *   run first, `dom` also waits for a still DOM, and `scripts` says that scripts have just arrived
+ */
+async function settleAction({ slice, frame, dom, scripts }) {
+  const current = (action ??= newAction(ACTION_HORIZON));
+  if (dom) current.stillSince ??= now();
+  if (scripts) current.scriptsAt = now();
+  watchAction();
+  const end = now() + slice;
+  let state;
+  for (let frameOwed = frame; ; ) {
+    await nextTask();
+    state = unfinished(current);
+    const quiet = state.pending.length === 0;
+    if (quiet ? !frameOwed : now() >= end || current !== action) break;
+    frameOwed = frame && !quiet;
+    const wait = Math.min(state.recheckIn, end - now());
+    await (quiet ? nextFrame() : new NativePromise((done) => native.setTimeout((onProgress = () => done(null)), wait)));
+  }
+  lingering = native.setTimeout(() => current === action && endAction(), LINGER_TIME);
+  return {
+    pending: state.pending,
+    parsing: document.readyState === 'loading',
+    activity: current.workCount + current.mutationCount,
+    changed: Boolean(current.edited) || current.mutationCount > 0,
+    url: pageUrl(),
+    console: takeLines(),
+    ...takeDepartures(current),
+  };
+}

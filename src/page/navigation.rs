@@ -1,0 +1,176 @@
+//! Takes a tab somewhere, and reports what really happened.
+
+use std::{sync::Arc, time::Duration};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use super::{Download, HOOKS, Page, PageState, settle::REPORT_PATIENCE};
+use crate::{
+    error::{Code, Error, Result},
+    wire::{Destination, NavigationEnd},
+};
+
+pub const NAVIGATION_TIMEOUT: Duration = Duration::from_secs(30);
+const NETWORK_IDLE_TIME: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum WaitUntil {
+    Commit,
+    #[default]
+    DomContentLoaded,
+    Load,
+    NetworkIdle,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Arrival {
+    /// The HTTP status; 0 when no response made this document.
+    pub status: u16,
+    /// The tab's URL, after any redirects.
+    pub url: String,
+    /// Present when the response was saved as a file.
+    pub download: Option<Download>,
+    /// Present when the page stayed, with the reason.
+    pub note: Option<&'static str>,
+}
+
+#[derive(Deserialize)]
+struct Document {
+    reached: bool,
+    url: String,
+    status: u16,
+    error: Option<String>,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "camelCase")]
+struct Requests {
+    finished: u64,
+    in_flight: u64,
+}
+
+impl Page {
+    pub async fn navigate(self: &Arc<Self>, to: &Destination, until: WaitUntil, limit: Duration) -> Result<Arrival> {
+        let documents = self.state().documents;
+        if let Ok(arrival) = timeout(limit, self.travel(to, until)).await {
+            return arrival;
+        }
+        let waited = limit.as_millis();
+        if self.state().documents != documents {
+            let message = format!("the page arrived but did not reach {} within {waited} ms", json!(until));
+            return Err(Code::ActionTimeout.error(message).with("actionExecuted", true));
+        }
+        self.abandon_navigation().await;
+        Err(Code::ActionTimeout.error(format!("no page arrived within {waited} ms, so the navigation was stopped")))
+    }
+
+    pub(super) async fn abandon_navigation(&self) {
+        let _ = timeout(Duration::from_secs(3), self.wire().stop_loading(&self.window)).await;
+        self.update(|state| state.end_navigation(NavigationEnd::NoContent));
+    }
+
+    async fn travel(self: &Arc<Self>, to: &Destination, until: WaitUntil) -> Result<Arrival> {
+        if !self.state().crashed {
+            self.poll().await?;
+        }
+        // Navigating is what revives a crashed tab.
+        self.update(|state| state.crashed = false);
+        if until == WaitUntil::NetworkIdle {
+            self.wire().watch_loads(&self.window, true).await?;
+        }
+        let PageState { navigations_started, documents, url_changes, downloads, .. } = *self.state();
+        let told = self.while_alive(self.wire().navigate(&self.window, to)).await?;
+        if let Some(end) = told.clone().filter(|_| self.state().documents == documents) {
+            self.update(|state| state.end_navigation(end));
+        }
+        let moved =
+            |state: &PageState| state.navigations_started != navigations_started || state.url_changes != url_changes;
+        self.until(|state| state.documents != documents || (!state.navigating && (told.is_some() || moved(state))))
+            .await?;
+
+        let failure = match told {
+            Some(NavigationEnd::Failed(cause)) => Some(cause),
+            _ => None,
+        };
+        if failure.is_none() && self.state().url_changes == url_changes {
+            self.within(REPORT_PATIENCE, |state| state.downloads != downloads || state.documents != documents).await?;
+            if self.state().documents == documents {
+                return self.stayed(downloads).await;
+            }
+        }
+        let document = self.await_document(until).await?;
+        // Chrome calls an error status with an empty body a failure, but the server did answer.
+        let answered =
+            |cause: &String| cause == "ERR_HTTP_RESPONSE_CODE_FAILURE" || cause == "NS_ERROR_NET_EMPTY_RESPONSE";
+        if let Some(cause) = failure.filter(|cause| !answered(cause) || document.status < 400).or(document.error) {
+            return Err(network_error(if let Destination::Url(url) = to { url } else { &document.url }, &cause));
+        }
+        Ok(Arrival { status: document.status, url: document.url, download: None, note: None })
+    }
+
+    async fn stayed(self: &Arc<Self>, earlier_downloads: u64) -> Result<Arrival> {
+        let download = Some(self.state()).filter(|state| state.downloads != earlier_downloads);
+        let download = download.and_then(|state| state.last_download.clone());
+        let note = match download {
+            Some(_) => "the response is a download, so the page stayed",
+            None => "the response had no content, so the page stayed",
+        };
+        Ok(Arrival { status: 0, url: self.describe().await?.url, download, note: Some(note) })
+    }
+
+    /// Waits, with no limit of its own, until the present document or one that replaces it reaches `until`.
+    pub async fn await_load(self: &Arc<Self>, until: WaitUntil) -> Result<()> {
+        self.poll().await?;
+        self.until(|state| !state.navigating).await?;
+        self.await_document(until).await.map(drop)
+    }
+
+    /// A popup starts blank, and the navigation that it was opened for may be reported a moment later.
+    pub async fn await_first_document(self: &Arc<Self>) -> Result<()> {
+        if !self.state().navigating && self.describe().await?.url == "about:blank" {
+            self.within(REPORT_PATIENCE, |state| state.navigating || state.url != "about:blank").await?;
+        }
+        Ok(())
+    }
+
+    async fn await_document(self: &Arc<Self>, until: WaitUntil) -> Result<Document> {
+        let state = if until == WaitUntil::NetworkIdle { WaitUntil::Load } else { until };
+        let top = self.top();
+        loop {
+            let document: Document = top.read(&HOOKS, "awaitDocument", json!({"state": state, "slice": 250})).await?;
+            if document.reached && (until != WaitUntil::NetworkIdle || self.network_stays_idle().await?) {
+                return Ok(document);
+            }
+        }
+    }
+
+    /// Whether no request was in flight or began for the whole idle time.
+    async fn network_stays_idle(self: &Arc<Self>) -> Result<bool> {
+        let top = self.top();
+        let requests = || top.read::<Requests>(&HOOKS, "requestState", Value::Null);
+        self.until(|state| state.loads.is_empty()).await?;
+        let before = requests().await?;
+        let loads = self.state().loads_started;
+        let watch_for = if before.in_flight > 0 { 2 * super::POLL_INTERVAL } else { NETWORK_IDLE_TIME };
+        let interrupted =
+            timeout(watch_for, self.until(|state| state.loads_started != loads || state.navigating)).await;
+        Ok(interrupted.is_err() && before.in_flight == 0 && requests().await? == before)
+    }
+}
+
+fn network_error(url: &str, cause: &str) -> Error {
+    let cause = match cause {
+        "NS_ERROR_CONNECTION_REFUSED" | "connectionFailure" => "ERR_CONNECTION_REFUSED",
+        "NS_ERROR_UNKNOWN_HOST" | "dnsNotFound" => "ERR_NAME_NOT_RESOLVED",
+        "NS_ERROR_NET_RESET" | "netReset" => "ERR_CONNECTION_RESET",
+        "NS_ERROR_NET_TIMEOUT" | "netTimeout" => "ERR_CONNECTION_TIMED_OUT",
+        "NS_ERROR_REDIRECT_LOOP" | "redirectLoop" => "ERR_TOO_MANY_REDIRECTS",
+        other => other,
+    };
+    let error = Code::NetworkError.error(format!("{url} could not be loaded: {cause}"));
+    error.with("netError", cause).with("urlRequested", url).with("networkErrorPage", true).with("actionExecuted", true)
+}
