@@ -1,0 +1,60 @@
+//! The events that clients subscribe to.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::sync::broadcast;
+
+use super::TaskId;
+
+/// A subscriber that falls this far behind loses the oldest events, and is told how many.
+const BACKLOG: usize = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum EventKind {
+    /// A task began: `browser`.
+    TaskStarted,
+    /// A task ended: `reason`.
+    TaskClosed,
+    /// A tab joined the task: `index`, and `popup` if a page opened it.
+    TabOpened,
+    /// A tab closed: the `index` that it had.
+    TabClosed,
+    /// A tab's URL changed: `index`, `url`.
+    Navigated,
+    /// A console line or an uncaught error: `level`, `text`, `dropped`.
+    Console,
+    /// A native dialog was answered: `type`, `message`, `defaultValue`, `accepted`, `seq`, `timestamp`.
+    Dialog,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct TaskEvent {
+    pub event: EventKind,
+    pub id: TaskId,
+    pub data: Value,
+}
+
+#[derive(Clone)]
+pub struct Events(broadcast::Sender<Arc<TaskEvent>>);
+
+impl Default for Events {
+    fn default() -> Self {
+        Self(broadcast::Sender::new(BACKLOG))
+    }
+}
+
+impl Events {
+    pub fn emit(&self, event: EventKind, id: &TaskId, data: impl Serialize) {
+        if self.0.receiver_count() > 0 {
+            let _ = self.0.send(Arc::new(TaskEvent { event, id: id.clone(), data: json!(data) }));
+        }
+    }
+
+    pub fn listen(&self) -> broadcast::Receiver<Arc<TaskEvent>> {
+        self.0.subscribe()
+    }
+}

@@ -1,0 +1,27 @@
+//! The record of a command that a task ran.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::error::Code;
+
+/// Stands for a password in a record.
+pub const REDACTED: &str = "[redacted]";
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    pub method: &'static str,
+    /// As validated, with passwords redacted and long text cut.
+    pub params: Value,
+    /// Whether the command changes the page, as opposed to reading it.
+    pub acts: bool,
+    pub ok: bool,
+    pub error_code: Option<Code>,
+    pub msg: Option<String>,
+    /// A durable selector for what the command hit.
+    pub locator: Option<String>,
+    pub started_at: i64,
+    pub duration_ms: u64,
+}

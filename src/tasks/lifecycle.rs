@@ -1,0 +1,204 @@
+//! Starts and closes tasks.
+
+use std::{
+    sync::{Arc, Weak},
+    time::Duration,
+};
+
+use futures_util::future::join_all;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::json;
+
+use super::{BrowserSpec, Profile, Service, Task, TaskId, events::EventKind, pool::Fate};
+use crate::{
+    config::Recording,
+    error::{Code, Result},
+    wire::Viewport,
+};
+
+const TENDING_INTERVAL: Duration = Duration::from_millis(500);
+/// A browser that takes longer to let go of a task's tabs is left to it.
+const CLOSE_PATIENCE: Duration = Duration::from_secs(15);
+
+pub struct TaskSpec {
+    pub browser: BrowserSpec,
+    pub viewport: Viewport,
+    pub recording: Recording,
+    pub launched: bool,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Closed {
+    /// Whether the browser still runs.
+    pub browser_retained: bool,
+    /// Whether the task's pages stay open in it.
+    pub pages_retained: bool,
+    pub remaining_tasks: usize,
+}
+
+/// Closes a task whose start fails or is abandoned, unless it is kept.
+pub struct Starting {
+    service: Arc<Service>,
+    pub task: Arc<Task>,
+    kept: bool,
+}
+
+impl Starting {
+    pub fn keep(mut self) -> Arc<Task> {
+        self.kept = true;
+        self.task.clone()
+    }
+}
+
+impl Drop for Starting {
+    fn drop(&mut self) {
+        if !self.kept {
+            tokio::spawn(self.service.dismantle(&self.task, "its start failed", false, true));
+        }
+    }
+}
+
+impl Service {
+    /// The caller holds the id's lane. A task whose browser has died gives way to the new one.
+    pub async fn start(self: &Arc<Self>, id: &TaskId, spec: TaskSpec) -> Result<Starting> {
+        match self.find(id) {
+            Some(task) if task.browser.death().is_some() || (task.launched && spec.launched) => {
+                // The new task's claim on the browser comes first, so that the browser outlives the old task.
+            }
+            Some(_) => {
+                return Err(Code::TaskAlreadyExists
+                    .error(format!("task {id} is live; `close` it first"))
+                    .not_executed());
+            }
+            None => {}
+        }
+        let (lease, browser) = self.pool.acquire(&spec.browser).await?;
+        if let Some(replaced) = self.find(id) {
+            tokio::spawn(self.dismantle(&replaced, "it was replaced", false, true));
+        }
+        let full = || {
+            Code::LimitExceeded.error(format!("there are already {} tasks (--max-tasks)", self.config.limits.max_tasks))
+        };
+        let permit = self.room.clone().try_acquire_owned().map_err(|_| full().not_executed().retry_after(1000))?;
+        // Apart from the command, so that its cancellation leaves no window without an owner.
+        let (service, id) = (self.clone(), id.clone());
+        let starting = tokio::spawn(async move {
+            let prepared = browser.take_window().await.map_err(|error| browser.death().unwrap_or(error))?;
+            let task = Arc::new(Task::new(&service, id, &spec, browser, prepared.jar));
+            *task.holdings.lock() = Some((lease, permit));
+            task.emit(EventKind::TaskStarted, json!({"browser": spec.browser.kind}));
+            let page = task.add_tab(&prepared.window, Some(prepared.viewport), false).page;
+            let starting = Starting { service, task, kept: false };
+            if spec.viewport != prepared.viewport {
+                page.set_viewport(spec.viewport).await?;
+            }
+            Ok(starting)
+        });
+        let starting: Result<Starting> = starting.await.expect("starting a task does not panic");
+        starting.inspect(|starting| _ = self.tasks.lock().insert(starting.task.id.clone(), starting.task.clone()))
+    }
+
+    pub async fn close(self: &Arc<Self>, task: &Arc<Task>, reason: &str, close_browser: bool) -> Result<Closed> {
+        if close_browser && task.holdings.lock().as_ref().is_some_and(|(lease, _)| lease.is_shared()) {
+            let message = "other tasks use this browser; close them first, or close without `closeBrowser`";
+            return Err(Code::ActionFailed.error(message).not_executed());
+        }
+        Ok(tokio::spawn(self.dismantle(task, reason, close_browser, false)).await.expect("closing does not panic"))
+    }
+
+    /// Unlists the task at once. The future lets go of what it holds.
+    fn dismantle(
+        self: &Arc<Self>,
+        task: &Arc<Task>,
+        reason: &str,
+        end: bool,
+        discard: bool,
+    ) -> impl Future<Output = Closed> + use<> {
+        let remaining_tasks = {
+            let mut tasks = self.tasks.lock();
+            tasks.retain(|_, listed| !Arc::ptr_eq(listed, task));
+            tasks.len()
+        };
+        let lease = task.holdings.lock().take().map(|(lease, _)| lease);
+        lease.iter().for_each(|_| task.emit(EventKind::TaskClosed, json!({"reason": reason})));
+        let task = task.clone();
+        async move {
+            let Some(lease) = lease else { return Closed { remaining_tasks, ..Closed::default() } };
+            let fate = lease.decide(end);
+            let pages_retained = fate == Fate::Retained && !discard;
+            let leaving = tokio::time::timeout(CLOSE_PATIENCE, task.leave(&fate, pages_retained)).await;
+            if let Ok(Err(error)) = leaving {
+                tracing::debug!(task = %task.id, "closing: {error}");
+            }
+            task.end_pages(&Code::TaskNotFound.error(format!("task {} was closed", task.id)));
+            lease.release().await;
+            Closed { browser_retained: task.browser.death().is_none(), pages_retained, remaining_tasks }
+        }
+    }
+
+    /// Ends every task and browser. Unless it is `for_good`, the service goes on.
+    pub async fn shutdown(self: &Arc<Self>, for_good: bool) -> Vec<TaskId> {
+        let mut ids = self.lanes.busy_ids();
+        ids.extend(self.tasks.lock().keys().cloned());
+        ids.sort();
+        ids.dedup();
+        let close = async |id: TaskId| {
+            let ticket = self.lanes.clear(&id);
+            ticket.turn("shutdown").await;
+            let task = self.find(&id)?;
+            tokio::spawn(self.dismantle(&task, "the service was shut down", true, true)).await.ok().map(|_| id)
+        };
+        let closed = join_all(ids.into_iter().map(close)).await;
+        self.pool.end_idle(for_good).await;
+        closed.into_iter().flatten().collect()
+    }
+
+    pub async fn end_idle_browsers(&self) {
+        self.pool.end_idle(false).await;
+    }
+
+    pub(super) async fn tend(service: Weak<Self>) {
+        let mut ticks = tokio::time::interval(TENDING_INTERVAL);
+        ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        loop {
+            ticks.tick().await;
+            let Some(service) = service.upgrade() else { return };
+            service.pool.tend();
+            let patience = Duration::from_secs(service.config.limits.idle_timeout);
+            for task in service.tasks() {
+                let unattended = task.browser.spec.headless || task.browser.death().is_some();
+                let idle = !patience.is_zero()
+                    && task.last_used.lock().elapsed() > patience
+                    && service.lanes.load(&task.id).1 == 0;
+                if unattended && idle {
+                    tokio::spawn(service.dismantle(&task, "it was idle", false, true));
+                }
+            }
+        }
+    }
+}
+
+impl Task {
+    async fn leave(self: &Arc<Self>, fate: &Fate, retain: bool) -> Result<()> {
+        let browser = &self.browser;
+        for feature in self.features() {
+            feature.release(self).await;
+        }
+        if *fate == Fate::Ends && browser.spec.profile != Profile::Attached {
+            return Ok(());
+        }
+        self.refresh_tabs().await?;
+        let windows: Vec<_> = self.tabs().iter().map(|tab| tab.page.window.clone()).collect();
+        // The user's own Chrome keeps the pages that were opened in it.
+        if retain || browser.spec.profile == Profile::Attached {
+            return browser.retain(&windows).await;
+        }
+        browser.close_windows(&windows).await?;
+        match &self.jar {
+            Some(jar) => browser.wire().remove_jar(jar).await,
+            None => Ok(()),
+        }
+    }
+}

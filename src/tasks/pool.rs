@@ -1,0 +1,294 @@
+//! Decides which browser a task gets, and when a browser ends.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use futures_util::future::join_all;
+use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::Serialize;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use super::{Browser, Profile, epoch_ms, profile};
+use crate::{
+    config::{BrowserKind, Config, WireChoice},
+    drivers::discover,
+    error::{Code, Result},
+    wire::WireKind,
+};
+
+pub const LAUNCH_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// Tasks with equal specs share a browser.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BrowserSpec {
+    pub kind: BrowserKind,
+    pub headless: bool,
+    pub profile: Profile,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Launching {
+    pub browser: BrowserKind,
+    pub headless: bool,
+    pub started_at: i64,
+    pub elapsed_ms: i64,
+}
+
+/// A browser from the start of its launch until its processes are gone.
+struct Slot {
+    spec: BrowserSpec,
+    started_at: i64,
+    launched: watch::Sender<Option<Result<Arc<Browser>>>>,
+    usage: Mutex<Usage>,
+    retire: CancellationToken,
+    ended: CancellationToken,
+}
+
+#[derive(Default)]
+struct Usage {
+    leases: usize,
+    ever_leased: bool,
+    last_lease: Option<Instant>,
+}
+
+impl Slot {
+    fn browser(&self) -> Option<Arc<Browser>> {
+        self.launched.borrow().clone()?.ok()
+    }
+
+    fn is_open(&self) -> bool {
+        !self.retire.is_cancelled() && self.browser().is_none_or(|browser| browser.death().is_none())
+    }
+
+    fn leases(&self) -> usize {
+        self.usage.lock().leases
+    }
+
+    /// On classic WebDriver, only a session has cookies of its own.
+    fn is_single_use(&self, config: &Config) -> bool {
+        let classic = self
+            .browser()
+            .map_or(config.browsers.wire == WireChoice::Classic, |browser| browser.wire().kind() == WireKind::Classic);
+        self.spec.profile == Profile::Isolated && classic
+    }
+
+    fn has_room(&self, config: &Config) -> bool {
+        if self.is_single_use(config) {
+            return !self.usage.lock().ever_leased;
+        }
+        let most = config.browsers.tasks_per_browser.filter(|_| self.spec.profile == Profile::Isolated);
+        most.is_none_or(|most| self.leases() < most.get())
+    }
+}
+
+pub struct Pool {
+    config: Arc<Config>,
+    slots: Mutex<Vec<Arc<Slot>>>,
+    /// The specs that `--warm` keeps a browser for; one that fails to launch is taken off.
+    warm: Mutex<Vec<BrowserSpec>>,
+}
+
+/// A task's claim on a browser.
+pub struct Lease {
+    pool: Arc<Pool>,
+    slot: Arc<Slot>,
+}
+
+impl Pool {
+    pub(super) fn new(config: Arc<Config>) -> Arc<Self> {
+        let spec = |choice: &_| BrowserSpec {
+            kind: discover::choose(&config.browsers, *choice),
+            headless: true,
+            profile: Profile::Isolated,
+        };
+        let warm = Mutex::new(config.browsers.warm.iter().map(spec).collect());
+        Arc::new(Self { config, slots: Mutex::default(), warm })
+    }
+
+    pub(super) async fn acquire(self: &Arc<Self>, spec: &BrowserSpec) -> Result<(Lease, Arc<Browser>)> {
+        loop {
+            let (lease, first) = self.lease(spec)?;
+            let launched = lease
+                .slot
+                .launched
+                .subscribe()
+                .wait_for(Option::is_some)
+                .await
+                .ok()
+                .and_then(|launched| launched.clone());
+            let browser = launched.expect("the slot holds the sender")?;
+            // `auto` shows its wire only after the launch.
+            if first || !lease.slot.is_single_use(&self.config) {
+                return Ok((lease, browser));
+            }
+        }
+    }
+
+    /// Also says whether the lease is the browser's first.
+    fn lease(self: &Arc<Self>, spec: &BrowserSpec) -> Result<(Lease, bool)> {
+        let mut slots = self.slots.lock();
+        let shared =
+            slots.iter().find(|slot| slot.spec == *spec && slot.is_open() && slot.has_room(&self.config)).cloned();
+        let slot = shared.map_or_else(|| self.launch(&mut slots, spec), Ok)?;
+        let mut usage = slot.usage.lock();
+        usage.leases += 1;
+        usage.last_lease = Some(Instant::now());
+        Ok((Lease { pool: self.clone(), slot: slot.clone() }, !std::mem::replace(&mut usage.ever_leased, true)))
+    }
+
+    fn launch(self: &Arc<Self>, slots: &mut Vec<Arc<Slot>>, spec: &BrowserSpec) -> Result<Arc<Slot>> {
+        let holds_profile = |slot: &&Arc<Slot>| spec.profile.folder().is_some() && slot.spec.profile == spec.profile;
+        let holders: Vec<_> = slots.iter().filter(holds_profile).cloned().collect();
+        for holder in holders.iter().filter(|holder| holder.is_open()) {
+            if holder.leases() > 0 || !holder.spec.headless {
+                let holder = if holder.spec.headless { "a headless browser with tasks" } else { "a visible browser" };
+                return Err(profile::in_use(spec.profile.folder().expect("a stored profile"), holder));
+            }
+            holder.retire.cancel();
+        }
+        let slot = Arc::new(Slot {
+            spec: spec.clone(),
+            started_at: epoch_ms(),
+            launched: watch::Sender::new(None),
+            usage: Mutex::default(),
+            retire: CancellationToken::new(),
+            ended: CancellationToken::new(),
+        });
+        slots.push(slot.clone());
+        tokio::spawn(self.clone().supervise(slot.clone(), holders));
+        Ok(slot)
+    }
+
+    /// Runs apart from any command, so that a browser is ended properly even if nobody waits for it any more.
+    async fn supervise(self: Arc<Self>, slot: Arc<Slot>, predecessors: Vec<Arc<Slot>>) {
+        join_all(predecessors.iter().map(|predecessor| predecessor.ended.cancelled())).await;
+        let launch = tokio::time::timeout(LAUNCH_TIMEOUT, Browser::launch(&self.config, slot.spec.clone())).await;
+        let late =
+            || Code::BrowserUnavailable.error(format!("{} did not start within {LAUNCH_TIMEOUT:?}", slot.spec.kind));
+        let launched = launch.unwrap_or_else(|_| Err(late().retry_after(1000)));
+        if let Err(error) = &launched {
+            tracing::warn!("{error}");
+            slot.retire.cancel();
+            self.warm.lock().retain(|spec| *spec != slot.spec);
+        }
+        slot.launched.send_replace(Some(launched.clone()));
+        if let Ok(browser) = launched {
+            tokio::select! {
+                () = slot.retire.cancelled() => {}
+                () = browser.died() => tracing::warn!("{} died: {}", slot.spec.kind, browser.death().expect("it died")),
+            }
+            slot.retire.cancel();
+            browser.end().await;
+        }
+        self.slots.lock().retain(|other| !Arc::ptr_eq(other, &slot));
+        slot.ended.cancel();
+    }
+
+    /// Keeps the warm browsers and the spare windows ready, and hears from wires that have no events.
+    pub(super) fn tend(self: &Arc<Self>) {
+        let mut slots = self.slots.lock();
+        for spec in self.warm.lock().clone() {
+            if !slots.iter().any(|slot| slot.spec == spec && slot.is_open() && slot.has_room(&self.config)) {
+                let _ = self.launch(&mut slots, &spec);
+            }
+        }
+        for slot in slots.iter().filter(|slot| slot.is_open()) {
+            let Some(browser) = slot.browser() else { continue };
+            // A window opening would slow the first page of the task that has just started.
+            let calm = slot.usage.lock().last_lease.is_none_or(|leased| leased.elapsed() > Duration::from_millis(300));
+            let spare =
+                calm && slot.spec.headless && slot.spec.profile != Profile::Attached && slot.has_room(&self.config);
+            tokio::spawn(async move { browser.tend(spare).await });
+        }
+    }
+
+    pub fn browsers(&self) -> Vec<(Arc<Browser>, usize)> {
+        let slots = self.slots.lock();
+        slots.iter().filter(|slot| slot.is_open()).filter_map(|slot| Some((slot.browser()?, slot.leases()))).collect()
+    }
+
+    pub fn launching(&self) -> Option<Launching> {
+        let slots = self.slots.lock();
+        let Slot { spec, started_at, .. } = &**slots.iter().find(|slot| slot.launched.borrow().is_none())?;
+        let elapsed_ms = epoch_ms() - started_at;
+        Some(Launching { browser: spec.kind, headless: spec.headless, started_at: *started_at, elapsed_ms })
+    }
+
+    /// Ends the browsers that no task uses, and waits until they are gone. Warm ones come back unless `for_good`.
+    pub(super) async fn end_idle(&self, for_good: bool) {
+        if for_good {
+            self.warm.lock().clear();
+        }
+        let retire = |slot: &Arc<Slot>| (slot.retire.cancel(), slot.clone()).1;
+        let idle: Vec<_> = self.slots.lock().iter().filter(|slot| for_good || slot.leases() == 0).map(retire).collect();
+        join_all(idle.iter().map(|slot| slot.ended.cancelled())).await;
+    }
+}
+
+/// What becomes of a browser when a task leaves it.
+#[derive(PartialEq)]
+pub(super) enum Fate {
+    /// Other tasks use it, or `--warm` holds it.
+    Busy,
+    /// It stays for later tasks, with this task's pages.
+    Retained,
+    Ends,
+}
+
+impl Lease {
+    pub(super) fn is_shared(&self) -> bool {
+        self.slot.leases() > 1
+    }
+
+    fn fate(&self, slots: &[Arc<Slot>]) -> Fate {
+        let (slot, config) = (&self.slot, &self.pool.config);
+        let first_of_its_kind = slots.iter().find(|other| other.spec == slot.spec && other.is_open());
+        let warm = self.pool.warm.lock().contains(&slot.spec)
+            && first_of_its_kind.is_some_and(|first| Arc::ptr_eq(first, slot));
+        match slot.spec.profile {
+            _ if !slot.is_open() => Fate::Ends,
+            _ if self.is_shared() || (warm && !slot.is_single_use(config)) => Fate::Busy,
+            Profile::Stored(_) => Fate::Retained,
+            // On a remote driver, the temporary profile stands in for the default one.
+            Profile::Ephemeral if config.browsers.endpoint(slot.spec.kind).is_some() && !config.temporary_profiles => {
+                Fate::Retained
+            }
+            _ => Fate::Ends,
+        }
+    }
+
+    /// Decides the browser's fate; `end` makes it `Ends` unless the browser is shared. From then on a browser that
+    /// ends takes no new task.
+    pub(super) fn decide(&self, end: bool) -> Fate {
+        let slots = self.pool.slots.lock();
+        let fate = if end && !self.is_shared() { Fate::Ends } else { self.fate(&slots) };
+        if fate == Fate::Ends && self.slot.spec.profile != Profile::Attached {
+            self.slot.retire.cancel();
+        }
+        fate
+    }
+
+    /// Lets go, and waits for the browser to be gone if it ends.
+    pub(super) async fn release(self) {
+        let slot = self.slot.clone();
+        drop(self);
+        if slot.retire.is_cancelled() {
+            slot.ended.cancelled().await;
+        }
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        let slots = self.pool.slots.lock();
+        if self.fate(&slots) == Fate::Ends {
+            self.slot.retire.cancel();
+        }
+        self.slot.usage.lock().leases -= 1;
+    }
+}

@@ -1,0 +1,137 @@
+//! One task: its browser, settings and records. Its tabs are in tabs.rs.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Instant,
+};
+
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde_json::json;
+use tokio::sync::{OwnedSemaphorePermit, watch};
+
+use super::{
+    Browser, Feature, Service, TaskId, TaskSpec, epoch_ms,
+    events::{EventKind, Events},
+    features::ByType,
+    history,
+    journal::{DialogRecord, Journal, Recent},
+    pool::Lease,
+    tabs::Tabs,
+};
+use crate::{
+    config::{Config, Recording},
+    page::{ConsoleLine, Download},
+    wire::{CookieJar, NavigationEnd, Viewport, WindowEvent, WindowId},
+};
+
+pub struct Task {
+    pub id: TaskId,
+    pub config: Arc<Config>,
+    pub browser: Arc<Browser>,
+    /// An isolated task's own cookies and storage, where it shares its browser.
+    pub jar: Option<CookieJar>,
+    pub recording: Recording,
+    /// Made by a `browser_action` launch, which a later launch may replace.
+    pub launched: bool,
+    /// What new tabs get.
+    pub viewport: Mutex<Viewport>,
+    pub dismiss_dialogs: AtomicBool,
+    pub journal: Mutex<Journal>,
+    pub history: Mutex<Recent<history::Entry>>,
+    pub last_used: Mutex<Instant>,
+    pub(super) tabs: watch::Sender<Tabs>,
+    pub(super) holdings: Mutex<Option<(Lease, OwnedSemaphorePermit)>>,
+    pub(super) listeners: Mutex<Vec<Arc<dyn Feature>>>,
+    features: ByType,
+    events: Events,
+    /// Has other owners while a command acts.
+    acting: Arc<()>,
+}
+
+impl Task {
+    pub(super) fn new(
+        service: &Service,
+        id: TaskId,
+        spec: &TaskSpec,
+        browser: Arc<Browser>,
+        jar: Option<CookieJar>,
+    ) -> Self {
+        let limits = &service.config.limits;
+        Self {
+            id,
+            config: service.config.clone(),
+            browser,
+            jar,
+            recording: spec.recording,
+            launched: spec.launched,
+            viewport: Mutex::new(spec.viewport),
+            dismiss_dialogs: AtomicBool::new(false),
+            journal: Mutex::new(Journal::new(limits.max_log_lines)),
+            history: Mutex::new(Recent::new(limits.max_history)),
+            last_used: Mutex::new(Instant::now()),
+            tabs: watch::Sender::default(),
+            holdings: Mutex::default(),
+            listeners: Mutex::default(),
+            features: ByType::default(),
+            events: service.events.clone(),
+            acting: Arc::default(),
+        }
+    }
+
+    pub fn feature<T: Feature + Default>(&self) -> Arc<T> {
+        self.features.get_or_make(|made: Arc<T>| self.listeners.lock().push(made))
+    }
+
+    pub(super) fn features(&self) -> Vec<Arc<dyn Feature>> {
+        self.listeners.lock().clone()
+    }
+
+    pub fn emit(&self, event: EventKind, data: impl Serialize) {
+        self.events.emit(event, &self.id, data);
+    }
+
+    /// Marks the task as acting until the result is dropped, so that it gets a window whose opener is hidden.
+    pub fn acting(&self) -> Arc<()> {
+        self.acting.clone()
+    }
+
+    pub(super) fn is_acting(&self) -> bool {
+        Arc::strong_count(&self.acting) > 1
+    }
+
+    pub(super) fn accepts_dialogs(&self) -> bool {
+        !self.dismiss_dialogs.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn log(&self, line: ConsoleLine) {
+        self.emit(EventKind::Console, &line);
+        self.journal.lock().log(line);
+    }
+
+    pub(super) fn observe(self: &Arc<Self>, window: &WindowId, event: &WindowEvent) {
+        let Some((index, tab)) = self.locate(window) else { return };
+        // Records come first, since the page's state is what wakes a waiting command.
+        match event {
+            WindowEvent::Closed => self.forget_tab(window),
+            WindowEvent::UrlChanged(url) | WindowEvent::NavigationEnded(NavigationEnd::Committed(url)) => {
+                self.emit(EventKind::Navigated, json!({"index": index, "url": url}));
+            }
+            WindowEvent::Dialog(dialog) => {
+                let dialogs = &mut self.journal.lock().dialogs;
+                let record = DialogRecord { dialog: dialog.clone(), seq: dialogs.count() + 1, timestamp: epoch_ms() };
+                self.emit(EventKind::Dialog, &record);
+                dialogs.push(record);
+            }
+            WindowEvent::DownloadStarted { url, filename } => {
+                self.journal.lock().downloads.push(Download { filename: filename.clone(), url: url.clone() });
+            }
+            _ => {}
+        }
+        self.features().iter().for_each(|feature| feature.observe(self, &tab.page, event));
+        tab.page.observe(event);
+    }
+}
