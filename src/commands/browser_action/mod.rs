@@ -1,0 +1,200 @@
+//! `browser_action`: one command for models that work from pictures. Each action answers with the finished page.
+
+mod request;
+mod xml;
+
+use std::{path::PathBuf, sync::Arc};
+
+use parking_lot::Mutex;
+use request::{Given, Params, Step, Verb};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{
+    Call, Command, Group,
+    action::{Acting, PopupOptions, Receipt},
+    capture,
+    navigation::destination,
+    registry::Queue,
+    start::BrowserInfo,
+};
+use crate::{
+    error::{Code, Result},
+    page::{Action, Aim, Encoding, Format, NAVIGATION_TIMEOUT, Scrolled, WaitUntil},
+    tasks::{Feature, LAUNCH_TIMEOUT, Task, TaskSpec, files},
+    wire::{Button, Input},
+};
+
+pub fn group() -> Group {
+    fn launches(params: &Value) -> bool {
+        Params::read(params).is_ok_and(|params| params.action == Some(Verb::Launch))
+    }
+    let command =
+        Command::new("browser_action", "Acts as a person does, and answers with a picture of the finished page.", run)
+            .example(json!({"action": "click", "coordinate": "450,300"}))
+            .acts()
+            .check(|params| Params::read(params)?.step().map(drop))
+            .queue(|params| if launches(params) { Queue::NewTask } else { Queue::Task })
+            .own_timeout(|_, params| launches(params).then_some(LAUNCH_TIMEOUT + NAVIGATION_TIMEOUT));
+    Group { name: "Browser actions", commands: vec![command] }
+}
+
+/// What carries over from one action to the next.
+#[derive(Default)]
+struct Memory {
+    encoding: Mutex<Encoding>,
+    /// The console's counts at the previous action: lines kept, and lines logged.
+    reported: Mutex<(u64, u64)>,
+}
+
+impl Feature for Memory {}
+
+/// Empty after `close`.
+#[derive(Default, Serialize, JsonSchema)]
+struct Reply {
+    #[serde(flatten)]
+    seen: Option<Seen>,
+    /// After `launch`.
+    browser: Option<BrowserInfo>,
+    /// After `launch`: the page's HTTP status.
+    status: Option<u16>,
+    /// After scrolling.
+    scrolled: Option<Scrolled>,
+    /// After `screenshot` with a `path`: the file.
+    path: Option<PathBuf>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Seen {
+    /// The viewport, as a data URL. One image pixel is one coordinate unit.
+    screenshot: String,
+    /// The console since the previous action, one line each.
+    logs: String,
+    current_url: String,
+    /// `"x,y"`, once the pointer has been used in this tab.
+    current_mouse_position: Option<String>,
+    viewport_width: u32,
+    viewport_height: u32,
+    #[serde(flatten)]
+    receipt: Receipt,
+}
+
+async fn run(call: Call, Given(params): Given) -> Result<Reply> {
+    let mut reply = Reply::default();
+    let acting = match params.step()? {
+        Step::Launch(url) => return launch(&call, &params, url).await,
+        Step::Close => {
+            if let Ok(task) = call.task() {
+                call.service.close(&task, "a client closed it", false).await?;
+            }
+            return call.id().map(|_| reply);
+        }
+        Step::Pointer(coordinate, clicks) => {
+            let at = coordinate.within(call.page().await?.viewport().size);
+            let acting = call.act(Aim::Point(at)).await?;
+            match clicks {
+                true => acting.action.click(at, Button::Left, 1).await?,
+                false => acting.action.send(&[Input::Move(at)]).await?,
+            }
+            acting
+        }
+        Step::Type => {
+            let acting = call.act(Aim::Focus).await?;
+            let (action, focused) = (&acting.action, &acting.action.focused);
+            if !focused.editable {
+                let message =
+                    "nothing that takes text has the focus; click a field first, or use `press` for a single key";
+                return Err(Code::ElementNotEditable.error(message).with("focused", focused).not_executed());
+            }
+            // A tab may carry the rest of the text into a password field.
+            let may_be_password = focused.password || params.text.text.as_ref().is_some_and(|text| text.contains('\t'));
+            action.type_text(&params.text.resolve(&call, action.frame(), may_be_password).await?, None).await?;
+            acting
+        }
+        Step::Press(chord) => {
+            let acting = call.act(Aim::Focus).await?;
+            if acting.action.focused.password && chord.len() == 1 && !crate::page::keys::is_reserved(chord[0]) {
+                call.redact(params.text.text.as_deref().unwrap_or_default());
+            }
+            acting.action.press(&chord, 1).await?;
+            acting
+        }
+        Step::Scroll(direction) => {
+            let page = call.page().await?;
+            let acting = call.act(page.pointer().map_or(Aim::Frame(page.top()), Aim::Point)).await?;
+            let distance = direction * f64::from(page.viewport().size.height);
+            reply.scrolled = Some(acting.action.scroll(page.pointer(), distance).await?);
+            acting
+        }
+        Step::Resize(size) => capture::resize(&call, size).await?,
+        Step::Screenshot(path) => {
+            let task = call.task()?;
+            reply.path = path.map(|path| capture::resolve(&task, path)).transpose()?;
+            call.act(Aim::Focus).await?
+        }
+    };
+    let task = acting.task.clone();
+    let encoding = params.coding.encoding(*task.feature::<Memory>().encoding.lock());
+    let seen = see(acting, &params, encoding).await?;
+    if let Some(path) = &reply.path {
+        let format = Format::of_path(&path.to_string_lossy()).unwrap_or(Format::Png);
+        match seen.receipt.picture.as_ref().filter(|picture| picture.format == format) {
+            Some(picture) => files::write(path, &picture.bytes).await?,
+            None => {
+                files::write(path, &task.page().await?.screenshot(None, Encoding { format, ..encoding }).await?.bytes)
+                    .await?
+            }
+        }
+    }
+    Ok(Reply { seen: Some(seen), ..reply })
+}
+
+async fn launch(call: &Call, params: &Params, url: &str) -> Result<Reply> {
+    let config = &call.service.config;
+    let to = destination(config, url)?;
+    let spec = TaskSpec { launched: true, ..params.start().spec(config)? };
+    let starting = call.service.start(call.id()?, spec).await?;
+    let encoding = params.coding.encoding(Encoding::default());
+    *starting.task.feature::<Memory>().encoding.lock() = encoding;
+    let page = starting.task.page().await?;
+    let acting = call.acting(Action::load(&page).await?)?;
+    let arrival = page.navigate(&to, WaitUntil::DomContentLoaded, NAVIGATION_TIMEOUT).await?;
+    let seen = see(acting, params, encoding).await?;
+    let browser = BrowserInfo::of(&starting.keep().browser);
+    Ok(Reply { seen: Some(seen), browser: Some(browser), status: Some(arrival.status), ..Reply::default() })
+}
+
+async fn see(acting: Acting, params: &Params, encoding: Encoding) -> Result<Seen> {
+    let task = acting.task.clone();
+    let receipt = acting.finish_with_picture(params.options, Some(PopupOptions::default()), Some(encoding)).await?;
+    let picture =
+        receipt.picture.as_ref().ok_or_else(|| Code::CaptureFailed.error("the tab closed before its picture"))?;
+    Ok(Seen {
+        screenshot: picture.data_url(),
+        logs: new_logs(&task),
+        current_url: receipt.url_after.clone(),
+        current_mouse_position: task.page().await?.pointer().map(|at| format!("{},{}", at.x, at.y)),
+        viewport_width: picture.width,
+        viewport_height: picture.height,
+        receipt,
+    })
+}
+
+fn new_logs(task: &Arc<Task>) -> String {
+    let (memory, journal) = (task.feature::<Memory>(), task.journal.lock());
+    let (kept, logged) =
+        std::mem::replace(&mut *memory.reported.lock(), (journal.console.count(), journal.lines_logged));
+    let lines = journal.console.since(kept).map(|line| match line.level.as_str() {
+        "log" => line.text.clone(),
+        "pageerror" => format!("[Page Error] {}", line.text),
+        level => format!("[{level}] {}", line.text),
+    });
+    let mut lines: Vec<_> = lines.collect();
+    let cut = journal.lines_logged - logged.max(journal.lines_cleared) - lines.len() as u64;
+    if cut > 0 {
+        lines.insert(0, format!("[{cut} earlier lines were cut]"));
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,180 @@
+//! Pictures of the page, and its size.
+
+use std::{
+    path::PathBuf,
+    sync::atomic::{AtomicU64, Ordering},
+};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{
+    Call, Command, Group,
+    action::{Acting, ActionOptions, Receipt},
+};
+use crate::{
+    config::Size,
+    error::{Code, Result},
+    page::{Aim, Encoding, Format, Picture},
+    tasks::{Feature, Task, files},
+    wire::Viewport,
+};
+
+pub fn group() -> Group {
+    let commands = vec![
+        Command::new("screenshot", "Takes a picture of the viewport.", screenshot)
+            .example(json!({"format": "webp", "inline": true})),
+        Command::new("set_viewport", "Resizes the current tab, and the tabs that open later.", set_viewport)
+            .example(json!({"width": 1280, "height": 720}))
+            .acts(),
+    ];
+    Group { name: "Pictures", commands }
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+pub struct Coding {
+    pub format: Option<Format>,
+    /// For WebP and JPEG; 75 by default.
+    #[schemars(range(max = 100))]
+    pub quality: Option<u8>,
+}
+
+impl Coding {
+    pub fn encoding(self, default: Encoding) -> Encoding {
+        Encoding {
+            format: self.format.unwrap_or(default.format),
+            quality: self.quality.unwrap_or(default.quality),
+            ..default
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Output {
+    /// The file to write, in the task's folder or beneath an `--allow-dir`. Its ending sets the format; else PNG.
+    path: Option<String>,
+    /// Return the picture as `base64`, and write a file only if `path` is given.
+    #[serde(default)]
+    inline: bool,
+    #[serde(flatten)]
+    coding: Coding,
+    /// Scale the picture down until neither side is longer than this many pixels.
+    #[schemars(range(min = 1))]
+    max_size: Option<u32>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Shot {
+    format: Format,
+    mime_type: String,
+    width: u32,
+    height: u32,
+    /// Image pixels for each CSS pixel; below 1 if the picture had to be scaled down.
+    scale: f64,
+    /// In bytes.
+    size: usize,
+    base64: Option<String>,
+    path: Option<PathBuf>,
+    /// Where the service serves the file, if it is in the task's folder.
+    url: Option<String>,
+}
+
+#[derive(Default)]
+struct ShotCount(AtomicU64);
+
+impl Feature for ShotCount {}
+
+pub fn resolve(task: &Task, path: &str) -> Result<PathBuf> {
+    files::resolve(&task.config, &files::task_folder(&task.config, &task.id), path)
+}
+
+impl Output {
+    fn encoding(&self) -> Result<Encoding> {
+        let by_ending = self.path.as_deref().and_then(Format::of_path);
+        if by_ending.zip(self.coding.format).is_some_and(|(ending, format)| ending != format) {
+            return Err(Code::InvalidArgument.error("`format` and the ending of `path` disagree").not_executed());
+        }
+        Ok(self.coding.encoding(Encoding {
+            format: by_ending.unwrap_or(Format::Png),
+            longest_side: self.max_size,
+            ..Encoding::default()
+        }))
+    }
+
+    async fn deliver(&self, task: &Task, picture: Picture) -> Result<Shot> {
+        let folder = files::task_folder(&task.config, &task.id);
+        // An earlier task with this id may have left pictures.
+        let numbered = || {
+            folder.join(format!(
+                "shot-{}.{}",
+                task.feature::<ShotCount>().0.fetch_add(1, Ordering::Relaxed) + 1,
+                picture.format.name()
+            ))
+        };
+        let path = match &self.path {
+            Some(path) => Some(resolve(task, path)?),
+            None => std::iter::repeat_with(numbered).take_while(|_| !self.inline).find(|path| !path.exists()),
+        };
+        if let Some(path) = &path {
+            files::write(path, &picture.bytes).await?;
+        }
+        let served = |path: &PathBuf| {
+            let mut url = url::Url::parse("http://host/data").ok()?;
+            url.path_segments_mut()
+                .ok()?
+                .push(task.id.as_str())
+                .extend(path.strip_prefix(&folder).ok()?.to_str()?.split('/'));
+            Some(url.path().to_owned())
+        };
+        let Picture { format, width, height, scale, .. } = picture;
+        let (mime_type, base64) = (picture.media_type(), self.inline.then(|| picture.base64()));
+        Ok(Shot {
+            format,
+            mime_type,
+            width,
+            height,
+            scale,
+            size: picture.bytes.len(),
+            base64,
+            url: path.as_ref().and_then(served),
+            path,
+        })
+    }
+}
+
+async fn screenshot(call: Call, output: Output) -> Result<Shot> {
+    let picture = call.page().await?.screenshot(None, output.encoding()?).await?;
+    output.deliver(&*call.task()?, picture).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct SetViewport {
+    #[serde(flatten)]
+    size: Size,
+    #[serde(flatten)]
+    options: ActionOptions,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Resized {
+    #[serde(flatten)]
+    size: Size,
+    #[serde(flatten)]
+    receipt: Receipt,
+}
+
+pub async fn resize(call: &Call, size: Size) -> Result<Acting> {
+    let acting = call.act(Aim::Focus).await?;
+    let viewport = Viewport { size, ..acting.action.page.viewport() };
+    acting.action.page.set_viewport(viewport).await?;
+    *acting.task.viewport.lock() = viewport;
+    Ok(acting)
+}
+
+async fn set_viewport(call: Call, SetViewport { size, options }: SetViewport) -> Result<Resized> {
+    let size = super::start::SizeParam::Sides(size).size()?;
+    Ok(Resized { size, receipt: resize(&call, size).await?.finish(options, None).await? })
+}

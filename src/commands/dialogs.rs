@@ -1,0 +1,71 @@
+//! Native dialogs. They are answered at once, so these commands set the answer and read the record.
+
+use std::sync::atomic::Ordering;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Call, Command, Group, registry::Nothing};
+use crate::{error::Result, tasks::journal::DialogRecord};
+
+pub fn group() -> Group {
+    let commands = vec![
+        Command::new("get_dialog", "Gives the record of the last native dialog.", get),
+        Command::new("get_js_dialog", "The same as `get_dialog`.", get),
+        Command::new("clear_dialog", "Forgets the dialogs so far.", clear),
+        Command::new("clear_js_dialog", "The same as `clear_dialog`.", clear),
+        Command::new(
+            "set_dialog_behavior",
+            "Sets whether the task's dialogs are accepted, as at first, or dismissed.",
+            set,
+        )
+        .example(json!({"dismiss": true}))
+        .acts(),
+    ];
+    Group { name: "Dialogs", commands }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Get {
+    /// Forget it after reading.
+    #[serde(default)]
+    consume: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Last {
+    dialog: Option<DialogRecord>,
+}
+
+async fn get(call: Call, params: Get) -> Result<Last> {
+    let task = call.task()?;
+    task.page().await?.poll().await?;
+    let dialogs = &mut task.journal.lock().dialogs;
+    let dialog = dialogs.since(0).next_back().cloned();
+    if params.consume {
+        dialogs.clear();
+    }
+    Ok(Last { dialog })
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Cleared {
+    /// Whether there was a record.
+    cleared: bool,
+}
+
+async fn clear(call: Call, _: Nothing) -> Result<Cleared> {
+    Ok(Cleared { cleared: get(call, Get { consume: true }).await?.dialog.is_some() })
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Behavior {
+    #[serde(default)]
+    dismiss: bool,
+}
+
+async fn set(call: Call, behavior: Behavior) -> Result<Behavior> {
+    call.task()?.dismiss_dialogs.store(behavior.dismiss, Ordering::Relaxed);
+    Ok(behavior)
+}

@@ -1,0 +1,50 @@
+//! The command vocabulary. Each domain's file declares its commands once: name, parameters, reply, docs and handler.
+
+mod action;
+mod browser_action;
+mod call;
+mod capture;
+mod dialogs;
+mod dispatch;
+mod history;
+mod lifecycle;
+mod logs;
+mod mouse;
+mod navigation;
+mod params;
+#[cfg(test)]
+mod reference;
+mod registry;
+mod start;
+mod status;
+mod subscriptions;
+mod tabs;
+mod text;
+mod timeout;
+
+use std::sync::LazyLock;
+
+pub use call::Call;
+pub use dispatch::{failure, submit};
+pub use registry::{Command, Group, Prepared, find};
+pub use subscriptions::Subscriptions;
+
+pub static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
+    vec![
+        lifecycle::group(),
+        status::group(),
+        subscriptions::group(),
+        browser_action::group(),
+        history::group(),
+        navigation::group(),
+        tabs::group(),
+        mouse::group(),
+        capture::group(),
+        dialogs::group(),
+        logs::group(),
+    ]
+});
+
+pub fn all() -> impl Iterator<Item = &'static Command> {
+    GROUPS.iter().flat_map(|group| &group.commands)
+}

@@ -1,0 +1,114 @@
+//! Taking the current tab somewhere, and asking where it is.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Call, Command, Group, registry::Nothing};
+use crate::{
+    config::Config,
+    error::{Code, Result},
+    page::{Arrival, NAVIGATION_TIMEOUT, WaitUntil},
+    tasks::journal::DialogRecord,
+    typed_url,
+    wire::Destination,
+};
+
+pub fn group() -> Group {
+    let open =
+        |name, summary| Command::new(name, summary, navigate).example(json!({"url": "https://example.com"})).acts();
+    let travel =
+        |name, summary, to: Destination| Command::new(name, summary, move |call, how| go(call, to.clone(), how)).acts();
+    let commands = vec![
+        open("navigate", "Opens a URL in the current tab. A page with an HTTP error status is a success."),
+        open("go_to_url", "The same as `navigate`."),
+        travel("go_back", "Goes back one history entry; having none is an error.", Destination::Back),
+        travel("go_forward", "Goes forward one history entry; having none is an error.", Destination::Forward),
+        travel("reload", "Loads the current page again.", Destination::Reload),
+        Command::new("get_url", "Gives the current tab's URL.", get_url),
+        Command::new("get_title", "Gives the current tab's title.", get_title),
+    ];
+    Group { name: "Navigation", commands }
+}
+
+/// Completes a URL as people type it, and refuses those that commands may not open.
+pub fn destination(config: &Config, typed: &str) -> Result<Destination> {
+    let url = typed_url::complete(typed)?;
+    let advice = match url.scheme() {
+        "http" | "https" | "data" => return Ok(Destination::Url(url.into())),
+        "about" if url.path() == "blank" => return Ok(Destination::Url(url.into())),
+        "file" if config.allow_file_urls => return Ok(Destination::Url(url.into())),
+        "file" => "the operator can allow them with --allow-file-urls",
+        _ => "use http, https, data or about:blank",
+    };
+    Err(Code::UrlBlocked.error(format!("{}: URLs like this are not opened; {advice}", url.scheme())).not_executed())
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct How {
+    /// How far the page must have loaded. `networkidle` is `load` and then 500 ms without requests.
+    pub wait_until: WaitUntil,
+    #[schemars(range(min = 1, max = 120_000))]
+    pub timeout_ms: u64,
+}
+
+impl Default for How {
+    fn default() -> Self {
+        Self { wait_until: WaitUntil::default(), timeout_ms: NAVIGATION_TIMEOUT.as_millis() as u64 }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Navigate {
+    /// Without a scheme it gets `http` for loopback, else `https`.
+    #[schemars(length(min = 1))]
+    url: String,
+    #[serde(flatten)]
+    how: How,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Navigated {
+    #[serde(flatten)]
+    pub arrival: Arrival,
+    wait_until: WaitUntil,
+    /// Native dialogs that were answered on the way.
+    dialogs: Option<Vec<DialogRecord>>,
+}
+
+async fn navigate(call: Call, params: Navigate) -> Result<Navigated> {
+    let to = destination(&call.service.config, &params.url)?;
+    go(call, to, params.how).await
+}
+
+pub async fn go(call: Call, to: Destination, how: How) -> Result<Navigated> {
+    let (task, page) = (call.task()?, call.page().await?);
+    // Watching loads slows them, and nothing is settled here.
+    page.wire().watch_loads(&page.window, false).await?;
+    let earlier_dialogs = task.journal.lock().dialogs.count();
+    let arrival = page.navigate(&to, how.wait_until, Duration::from_millis(how.timeout_ms)).await?;
+    let dialogs: Vec<_> = task.journal.lock().dialogs.since(earlier_dialogs).cloned().collect();
+    Ok(Navigated { arrival, wait_until: how.wait_until, dialogs: (!dialogs.is_empty()).then_some(dialogs) })
+}
+
+#[derive(Serialize, JsonSchema)]
+struct PageUrl {
+    url: String,
+}
+
+async fn get_url(call: Call, _: Nothing) -> Result<PageUrl> {
+    Ok(PageUrl { url: call.page().await?.describe().await?.url })
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Title {
+    title: String,
+}
+
+async fn get_title(call: Call, _: Nothing) -> Result<Title> {
+    Ok(Title { title: call.page().await?.describe().await?.title })
+}

@@ -1,0 +1,204 @@
+//! A task's tabs.
+
+use std::time::{Duration, Instant};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{
+    Call, Command, Group,
+    navigation::{How, destination, go},
+    registry::Nothing,
+};
+use crate::{
+    error::{Code, Result},
+    page::WaitUntil,
+    tasks::{Tab, TabInfo, Task},
+    url_match::UrlPattern,
+};
+
+pub fn group() -> Group {
+    let second = || json!({"pageIndex": 1});
+    let commands = vec![
+        Command::new("get_tabs", "Lists the task's tabs.", get_tabs),
+        Command::new("new_tab", "Opens a tab, waits for it to load, and makes it current.", new_tab)
+            .example(json!({"url": "https://example.com"}))
+            .acts()
+            .own_timeout(|_, _| Some(crate::page::NAVIGATION_TIMEOUT)),
+        Command::new("switch_tab", "Makes a tab current, and raises it.", switch_tab).example(second()).acts(),
+        Command::new("switch_tab_by_url", "Switches to the first tab whose URL matches.", switch_by_url)
+            .example(json!({"url": "/checkout"}))
+            .acts(),
+        Command::new("close_tab", "Closes a tab. If it was current, the first becomes so.", close_tab)
+            .example(second())
+            .acts(),
+        Command::new("close_other_tabs", "Closes all tabs but one, which becomes current.", close_others).acts(),
+        Command::new("bring_to_front", "Raises a tab without making it current.", bring_to_front).acts(),
+        Command::new("wait_for_new_tab", "Waits for a tab to open, and switches to it.", wait_for_new_tab).acts(),
+    ];
+    Group { name: "Tabs", commands }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Tabs {
+    tabs: Vec<TabInfo>,
+    /// When a page last opened a tab, in ms since 1970; 0 if none has.
+    last_popup_at: i64,
+}
+
+async fn get_tabs(call: Call, _: Nothing) -> Result<Tabs> {
+    let task = call.task()?;
+    task.tab(None).await?;
+    Ok(Tabs { tabs: task.describe_tabs().await?, last_popup_at: task.last_popup_at() })
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Chosen {
+    page_index: usize,
+    url: String,
+    title: String,
+}
+
+async fn chosen(task: &Task, tab: &Tab) -> Result<Chosen> {
+    let description = tab.page.describe().await?;
+    let (page_index, _) =
+        task.locate(&tab.page.window).ok_or_else(|| Code::ActionFailed.error("the tab was closed"))?;
+    Ok(Chosen { page_index, url: description.url, title: description.title })
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct NewTab {
+    /// Blank when omitted. If it cannot be loaded, the tab is closed again.
+    url: Option<String>,
+}
+
+async fn new_tab(call: Call, params: NewTab) -> Result<Chosen> {
+    let task = call.task()?;
+    let url = params.url.filter(|url| !url.trim().is_empty());
+    let to = url.map(|url| destination(&task.config, &url)).transpose()?;
+    let (_, earlier) = task.tab(None).await?;
+    let tab = task.open_tab().await?;
+    if let Some(to) = to
+        && let Err(error) = go(call, to, How { wait_until: WaitUntil::Load, ..How::default() }).await
+    {
+        task.close_tabs(&[tab]).await?;
+        task.make_current(&earlier);
+        return Err(error);
+    }
+    chosen(&task, &tab).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct OneTab {
+    /// Counted from 0, as in `get_tabs`.
+    page_index: i64,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct SomeTab {
+    /// The current tab when omitted.
+    page_index: Option<i64>,
+}
+
+async fn switch_tab(call: Call, params: OneTab) -> Result<Chosen> {
+    let task = call.task()?;
+    let (_, tab) = task.tab(Some(params.page_index)).await?;
+    task.switch_to(&tab).await?;
+    chosen(&task, &tab).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ByUrl {
+    /// Part of the URL, or a pattern for its start in which `*` is any text.
+    #[schemars(length(min = 1))]
+    url: String,
+}
+
+async fn switch_by_url(call: Call, params: ByUrl) -> Result<Chosen> {
+    let (pattern, tabs) = (UrlPattern::loose(&params.url)?, call.task()?.describe_tabs().await?);
+    let Some(tab) = tabs.iter().find(|tab| pattern.matches(&tab.url)) else {
+        return Err(Code::ActionFailed
+            .error(format!("no tab's URL matches {:?}", params.url))
+            .with("tabs", tabs)
+            .not_executed());
+    };
+    switch_tab(call, OneTab { page_index: tab.index as i64 }).await
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct TabsClosed {
+    closed: usize,
+    remaining: usize,
+    /// The current tab now.
+    page_index: usize,
+    url: String,
+}
+
+async fn close(task: &std::sync::Arc<Task>, closing: &[Tab]) -> Result<TabsClosed> {
+    task.close_tabs(closing).await?;
+    let (tabs, page_index) = (task.tabs_as_last_seen(), task.current_index());
+    let url = tabs.get(page_index).map(|tab| tab.url.clone()).unwrap_or_default();
+    Ok(TabsClosed { closed: closing.len(), remaining: tabs.len(), page_index, url })
+}
+
+async fn close_tab(call: Call, params: OneTab) -> Result<TabsClosed> {
+    let task = call.task()?;
+    let (_, tab) = task.tab(Some(params.page_index)).await?;
+    close(&task, &[tab]).await
+}
+
+async fn close_others(call: Call, params: SomeTab) -> Result<TabsClosed> {
+    let task = call.task()?;
+    let (_, kept) = task.tab(params.page_index).await?;
+    task.switch_to(&kept).await?;
+    let others: Vec<_> = task.tabs().into_iter().filter(|tab| tab.serial != kept.serial).collect();
+    close(&task, &others).await
+}
+
+async fn bring_to_front(call: Call, params: SomeTab) -> Result<Chosen> {
+    let task = call.task()?;
+    let (_, tab) = task.tab(params.page_index).await?;
+    task.raise(&tab).await?;
+    chosen(&task, &tab).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct AwaitTab {
+    /// Wait for more tabs than this. When omitted, a popup that no command has turned to yet counts as new.
+    baseline: Option<usize>,
+    #[serde(flatten)]
+    timeout: super::timeout::WaitTimeout,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct TabCame {
+    baseline: usize,
+    waited_ms: u64,
+    new_tab_opened: bool,
+    new_tab: TabInfo,
+}
+
+async fn wait_for_new_tab(call: Call, params: AwaitTab) -> Result<TabCame> {
+    let (task, began, limit): (_, _, Duration) = (call.task()?, Instant::now(), params.timeout.duration()?);
+    task.refresh_tabs().await?;
+    let unvisited = task.unvisited_popup().and_then(|tab| task.locate(&tab.page.window)).map(|(index, _)| index);
+    let baseline = params.baseline.or(unvisited).unwrap_or(task.tabs().len());
+    let arrival = async {
+        let tab = task.more_tabs_than(baseline).await?;
+        let page = task.switch_to(&tab).await?;
+        page.await_first_document().await?;
+        page.await_load(WaitUntil::DomContentLoaded).await?;
+        chosen(&task, &tab).await
+    };
+    let late = || Code::ActionTimeout.error(format!("no new tab opened and loaded within {} ms", limit.as_millis()));
+    let Chosen { page_index: index, url, title } = tokio::time::timeout(limit, arrival).await.map_err(|_| late())??;
+    let new_tab = TabInfo { index, url, title, current: true };
+    Ok(TabCame { baseline, waited_ms: began.elapsed().as_millis() as u64, new_tab_opened: true, new_tab })
+}

@@ -1,0 +1,60 @@
+//! Commands and status over plain HTTP.
+
+use axum::{
+    Json, Router,
+    body::Bytes,
+    extract::{State, rejection::BytesRejection},
+    http::StatusCode,
+    response::{IntoResponse, Response},
+    routing::{get, post},
+};
+use serde_json::{Value, json};
+
+use super::{Server, guard::refusal, parse_request};
+use crate::{
+    commands::{failure, submit},
+    error::Code,
+};
+
+pub fn routes() -> Router<Server> {
+    let status = |method: &'static str| {
+        get(move |State(server): State<Server>| async move {
+            Json(submit(&server.service, json!({"method": method}), None).await)
+        })
+    };
+    Router::new()
+        .route("/command", post(command))
+        .route("/health", get(health))
+        .route("/methods", status("list_methods"))
+        .route("/tasks", status("list_tasks"))
+        .route("/config", status("get_config"))
+}
+
+async fn command(State(server): State<Server>, body: Result<Bytes, BytesRejection>) -> Response {
+    let reply = match body.map(|body| parse_request(&body)) {
+        Ok(Ok(request)) => submit(&server.service, request, None).await,
+        Ok(Err(error)) => failure(error),
+        Err(rejection) => {
+            let error = Code::LimitExceeded.error(format!("{rejection} (--max-message-bytes)"));
+            return (rejection.status(), Json(failure(error))).into_response();
+        }
+    };
+    let status = if reply["data"]["invalidArgument"] == true { StatusCode::BAD_REQUEST } else { StatusCode::OK };
+    (status, Json(reply)).into_response()
+}
+
+async fn health(State(server): State<Server>) -> Json<Value> {
+    let data = json!({
+        "name": "tabwire", "version": env!("CARGO_PKG_VERSION"), "pid": std::process::id(),
+        "startedAt": server.started_at.to_string(), "port": server.address.port(),
+    });
+    Json(json!({"ok": true, "code": 1, "data": data}))
+}
+
+pub async fn not_found() -> Response {
+    refusal(StatusCode::NOT_FOUND, "there is no such route; commands go to POST /command or the WebSocket at /ws")
+}
+
+pub async fn wrong_verb() -> Response {
+    refusal(StatusCode::METHOD_NOT_ALLOWED, "this route takes another HTTP method; commands go to POST /command")
+}

@@ -1,0 +1,18 @@
+// Finds the processes that a service under test has started.
+import { execFileSync } from 'node:child_process';
+
+function table() {
+  const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,stat=,args='], { encoding: 'utf8', maxBuffer: 1 << 26 }).trim().split('\n');
+  const parsed = rows.map((row) => /^\s*(\d+)\s+(\d+)\s+(\S+)\s+(.*)$/.exec(row)).filter((match) => match && !match[3].startsWith('Z'));
+  return parsed.map(([, pid, parent, , command]) => ({ pid: Number(pid), parent: Number(parent), command }));
+}
+
+export function descendants(pid, all = table()) {
+  return all.filter(({ parent }) => parent === pid).flatMap((child) => [child, ...descendants(child.pid, all)]);
+}
+
+/** Those of `processes` that still run. */
+export function survivors(processes) {
+  const running = new Set(table().map(({ pid }) => pid));
+  return processes.filter(({ pid }) => running.has(pid));
+}
