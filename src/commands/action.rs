@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Call;
+use super::{Call, elements};
 use crate::{
     error::{Code, Error, Result},
     page::{Action, Aim, Download, Encoding, Picture, Settle, Settled},
@@ -201,7 +201,8 @@ impl Acting {
             Some(Observe::Screenshot) => {
                 settled.picture.as_ref().map(|picture| serde_json::json!({"screenshot": picture.data_url()}))
             }
-            Some(Observe::State | Observe::Diff) => return Err(Code::Unsupported.error("snapshots")),
+            Some(Observe::State) => Some(elements::observed_state(&call).await?),
+            Some(Observe::Diff) => Some(elements::observed_diff(&call).await?),
         };
         let journal = task.journal.lock();
         Ok(Receipt {

@@ -6,6 +6,7 @@ mod call;
 mod capture;
 mod dialogs;
 mod dispatch;
+mod elements;
 mod history;
 mod lifecycle;
 mod logs;
@@ -38,6 +39,11 @@ pub static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
         history::group(),
         navigation::group(),
         tabs::group(),
+        elements::page_group(),
+        elements::facts_group(),
+        elements::pointing_group(),
+        elements::fields_group(),
+        elements::keyboard_group(),
         mouse::group(),
         capture::group(),
         dialogs::group(),

@@ -9,14 +9,25 @@ use super::{
     action::{ActionOptions, Receipt},
 };
 use crate::{
-    error::Result,
+    error::{Code, Result},
     page::Aim,
-    wire::{Button, Point},
+    wire::{Button, Input, Point},
 };
 
 pub fn group() -> Group {
-    let click = Command::new("mouse_click", "Clicks at a point.", click).example(json!({"x": 450, "y": 300})).acts();
-    Group { name: "Mouse", commands: vec![click] }
+    let at = || json!({"x": 450, "y": 300});
+    let commands = [
+        Command::new("mouse_click", "Clicks at a point.", click).example(at()),
+        Command::new("mouse_move", "Moves the pointer to a point.", move_to).example(at()),
+        Command::new("mouse_down", "Presses a button where the pointer is, and holds it.", |call, params| {
+            turn(call, params, Input::Down)
+        }),
+        Command::new("mouse_up", "Lets a button go where the pointer is.", |call, params| {
+            turn(call, params, Input::Up)
+        }),
+        Command::new("mouse_wheel", "Turns the wheel where the pointer is.", wheel).example(json!({"deltaY": 300})),
+    ];
+    Group { name: "Mouse", commands: commands.map(Command::acts).into() }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -34,15 +45,68 @@ struct Click {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Clicked {
+struct Pointed {
     #[serde(flatten)]
     at: Point,
     #[serde(flatten)]
     receipt: Receipt,
 }
 
-async fn click(call: Call, params: Click) -> Result<Clicked> {
+async fn click(call: Call, params: Click) -> Result<Pointed> {
     let acting = call.act(Aim::Point(params.at)).await?;
     acting.action.click(params.at, params.button, params.click_count.unwrap_or(1)).await?;
-    Ok(Clicked { at: params.at, receipt: acting.finish(params.options, None).await? })
+    Ok(Pointed { at: params.at, receipt: acting.finish(params.options, None).await? })
+}
+
+async fn send(call: &Call, at: Point, input: Input, options: ActionOptions) -> Result<Pointed> {
+    let acting = call.act(Aim::Point(at)).await?;
+    acting.action.send(&[input]).await?;
+    Ok(Pointed { at, receipt: acting.finish(options, None).await? })
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Move {
+    #[serde(flatten)]
+    at: Point,
+    #[serde(flatten)]
+    options: ActionOptions,
+}
+
+async fn move_to(call: Call, Move { at, options }: Move) -> Result<Pointed> {
+    send(&call, at, Input::Move(at), options).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Turn {
+    #[serde(default)]
+    button: Button,
+    #[serde(flatten)]
+    options: ActionOptions,
+}
+
+async fn turn(call: Call, Turn { button, options }: Turn, input: fn(Button) -> Input) -> Result<Pointed> {
+    let nowhere =
+        || Code::ActionFailed.error("the pointer has not been in this tab yet; use mouse_move first").not_executed();
+    send(&call, call.page().await?.pointer().ok_or_else(nowhere)?, input(button), options).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Wheel {
+    /// Pixels; positive is down.
+    #[schemars(range(min = -1_000_000, max = 1_000_000))]
+    delta_y: f64,
+    /// Pixels; positive is right.
+    #[serde(default)]
+    #[schemars(range(min = -1_000_000, max = 1_000_000))]
+    delta_x: f64,
+    #[serde(flatten)]
+    options: ActionOptions,
+}
+
+async fn wheel(call: Call, Wheel { delta_x, delta_y, options }: Wheel) -> Result<Pointed> {
+    let page = call.page().await?;
+    let size = page.viewport().size;
+    let at = page.pointer().unwrap_or(Point { x: f64::from(size.width / 2), y: f64::from(size.height / 2) });
+    send(&call, at, Input::Wheel { at, delta: Point { x: delta_x, y: delta_y } }, options).await
 }

@@ -3,6 +3,7 @@
 mod action;
 mod capture;
 mod console;
+pub mod dom;
 mod focus;
 mod frame;
 pub mod keys;

@@ -1,0 +1,210 @@
+//! Filling one field, choosing options and setting checkboxes.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{ElementOptions, Hit, OnElement, Search, Step, check_target, read};
+use crate::{
+    commands::{Call, Command, text::Text},
+    error::{Code, Result},
+    page::dom::{Acted, ClickMode, FillMode, Query, Selector, Target},
+};
+
+pub fn commands() -> Vec<Command> {
+    let index = || json!({"index": 3});
+    let with_text = [
+        Command::new("input_text", "Replaces a field's value, and reads it back.", input)
+            .example(json!({"index": 3, "text": "Ann"})),
+        Command::new("input_text_by_selector", "Replaces a field's value, and reads it back.", input)
+            .example(json!({"selector": "placeholder=Search", "text": "tea"})),
+        Command::new("type_text", "Types into a field, and keeps its old value.", type_text)
+            .example(json!({"index": 3, "text": "!"})),
+    ];
+    let others = [
+        Command::new("clear_text", "Empties a field.", clear).example(index()),
+        Command::new("select_dropdown_option", "Chooses options of a select, combobox or listbox.", select)
+            .example(json!({"index": 3, "text": "Peru"})),
+        Command::new("check_element_by_index", "Checks a checkbox, radio button or switch.", |call, params| {
+            set(call, params, true)
+        })
+        .example(index()),
+        Command::new("uncheck_element_by_index", "Unchecks a checkbox or switch.", |call, params| {
+            set(call, params, false)
+        })
+        .example(index()),
+    ];
+    let by_label = Command::new("input_text_by_label", "Replaces the value of the field with a label.", by_label)
+        .example(json!({"label": "Email", "text": "ann@example.com"}))
+        .check(|params| read::<ByLabel>(params)?.query().and(require(&read(params)?)));
+    let with_text = with_text.map(|command| command.check(|params| check_target(params).and(require(&read(params)?))));
+    with_text
+        .into_iter()
+        .chain([by_label])
+        .chain(others.map(|command| command.check(check_target)))
+        .map(Command::acts)
+        .collect()
+}
+
+pub fn require(text: &Text) -> Result<()> {
+    if text.is_missing() { Err(Code::InvalidParams.error("`text` is required").not_executed()) } else { Ok(()) }
+}
+
+/// Text that came in a parameter of another name.
+pub fn plain(text: &str) -> Result<Text> {
+    read(&json!({"text": text}))
+}
+
+impl Step {
+    /// Enters text in a field, and gives that text for the read-back.
+    pub(super) async fn enter(
+        &self,
+        call: &Call,
+        query: &Query,
+        text: &Text,
+        mode: FillMode,
+    ) -> Result<(Acted, String)> {
+        let acted = self.dom.begin_fill(query, mode, self.patience).await?;
+        let text = text.resolve(call, &acted.element.frame(), acted.element.password).await?;
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        acted.fill(&text, mode).await?;
+        Ok((acted, text))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Input {
+    #[serde(flatten)]
+    text: Text,
+    #[serde(default)]
+    mode: FillMode,
+    #[serde(flatten)]
+    element: OnElement,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Filled {
+    /// What the field holds now; absent if it has left the page.
+    value: Option<String>,
+    /// The way that was used.
+    mode: FillMode,
+    /// Whether the page got trusted input.
+    committed: bool,
+    #[serde(flatten)]
+    hit: Hit,
+}
+
+async fn fill(call: &Call, query: &Query, text: &Text, mode: FillMode, options: ElementOptions) -> Result<Filled> {
+    let mode = if matches!(mode, FillMode::Auto | FillMode::Native) { FillMode::Fill } else { mode };
+    let step = Step::start(call, options).await?;
+    let (acted, text) = step.enter(call, query, text, mode).await?;
+    let (hit, element) = step.finish(acted, None).await?;
+    Ok(Filled { value: element.confirm_fill(&text, mode).await?, mode, committed: mode != FillMode::Js, hit })
+}
+
+async fn input(call: Call, Input { text, mode, element }: Input) -> Result<Filled> {
+    fill(&call, &element.target.query()?, &text, mode, element.options).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct TypeText {
+    #[serde(flatten)]
+    text: Text,
+    #[serde(flatten)]
+    element: OnElement,
+}
+
+async fn type_text(call: Call, TypeText { text, element }: TypeText) -> Result<Filled> {
+    input(call, Input { text, mode: FillMode::Type, element }).await
+}
+
+async fn clear(call: Call, element: OnElement) -> Result<Filled> {
+    input(call, Input { text: plain("")?, mode: FillMode::Fill, element }).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ByLabel {
+    /// Part of the field's label or `aria-label`, in any letter case.
+    #[schemars(length(min = 1))]
+    label: String,
+    #[serde(flatten)]
+    text: Text,
+    #[serde(default)]
+    mode: FillMode,
+    #[serde(flatten)]
+    search: Search,
+    #[serde(flatten)]
+    options: ElementOptions,
+}
+
+impl ByLabel {
+    fn query(&self) -> Result<Query> {
+        self.search.query(Selector::label(&self.label, self.search.exact)?)
+    }
+}
+
+async fn by_label(call: Call, params: ByLabel) -> Result<Filled> {
+    fill(&call, &params.query()?, &params.text, params.mode, params.options).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+enum Options {
+    One(String),
+    Several(Vec<String>),
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Select {
+    /// The option's label or value; a list of them for a list that takes several.
+    text: Options,
+    #[serde(default)]
+    mode: ClickMode,
+    #[serde(flatten)]
+    element: OnElement,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Selected {
+    /// The labels of the chosen options.
+    selected: Vec<String>,
+    #[serde(flatten)]
+    hit: Hit,
+}
+
+async fn select(call: Call, Select { text, mode, element }: Select) -> Result<Selected> {
+    let wanted = match text {
+        Options::One(text) => vec![text],
+        Options::Several(texts) => texts,
+    };
+    let step = Step::start(&call, element.options).await?;
+    let (acted, selected) = step.dom.select(&element.target.query()?, &wanted, mode, step.patience).await?;
+    let (hit, list) = step.finish(acted, None).await?;
+    list.confirm_choice(&selected).await?;
+    Ok(Selected { selected, hit })
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Set {
+    #[serde(flatten)]
+    target: Target,
+    #[serde(default)]
+    mode: ClickMode,
+    #[serde(flatten)]
+    options: ElementOptions,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Checked {
+    checked: bool,
+    #[serde(flatten)]
+    hit: Hit,
+}
+
+async fn set(call: Call, Set { target, mode, options }: Set, checked: bool) -> Result<Checked> {
+    let step = Step::start(&call, options).await?;
+    let acted = step.dom.set_checked(&target.query()?, checked, mode, step.patience).await?;
+    let (hit, element) = step.finish(acted, None).await?;
+    element.confirm_checked(checked).await?;
+    Ok(Checked { checked, hit })
+}

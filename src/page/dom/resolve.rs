@@ -1,0 +1,272 @@
+//! The one element resolver: it follows a query into frames and repeats the page's readiness check until it passes.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::{
+    Brief, DOM, Dom, Element, Query,
+    frames::Route,
+    miss::{Miss, State},
+    query::Subject,
+};
+use crate::{
+    error::{Code, Context, Result},
+    wire::Point,
+};
+
+/// How long an action awaits its target unless told otherwise.
+pub const ACTION_TIMEOUT: Duration = Duration::from_secs(5);
+const FIRST_PAUSE: Duration = Duration::from_millis(8);
+const LONGEST_PAUSE: Duration = Duration::from_millis(60);
+const MOST_SCROLLS: usize = 3;
+
+/// What must hold before an element is used.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Needs {
+    /// Use the field that a label or a wrapper stands for.
+    pub field: bool,
+    pub visible: bool,
+    pub enabled: bool,
+    pub editable: bool,
+    pub still: bool,
+    /// Scroll it into view and find a point on it.
+    pub point: bool,
+    pub uncovered: bool,
+    /// The point to find, from the element's top left corner.
+    pub position: Option<Point>,
+}
+
+impl Needs {
+    pub const PRESENT: Self = Self {
+        field: false,
+        visible: false,
+        enabled: false,
+        editable: false,
+        still: false,
+        point: false,
+        uncovered: false,
+        position: None,
+    };
+    pub const VISIBLE: Self = Self { visible: true, ..Self::PRESENT };
+    pub const IN_VIEW: Self = Self { point: true, ..Self::VISIBLE };
+    pub const HOVERABLE: Self = Self { still: true, uncovered: true, ..Self::IN_VIEW };
+    pub const CLICKABLE: Self = Self { enabled: true, ..Self::HOVERABLE };
+
+    pub const fn of_field(self) -> Self {
+        Self { field: true, ..self }
+    }
+}
+
+/// What to do in the same round trip that finds an element.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Request {
+    pub needs: Needs,
+    /// A name from js/dom/operations.js.
+    pub operation: Option<&'static str>,
+    pub argument: Value,
+    /// Work out `hit` and `locator`.
+    pub describe: bool,
+    /// Take the first of several equally good matches.
+    pub first: bool,
+    /// Watch where the next press lands.
+    pub guard: bool,
+}
+
+impl Request {
+    pub fn ready(needs: Needs) -> Self {
+        Self { needs, describe: true, ..Self::default() }
+    }
+
+    pub fn operation(name: &'static str, argument: Value) -> Self {
+        Self { operation: Some(name), argument, ..Self::default() }
+    }
+}
+
+/// A count of everything that a query matches.
+#[derive(Debug, Default, Deserialize)]
+pub struct Probe {
+    pub count: usize,
+    /// How many of them are visible.
+    pub visible: usize,
+    /// The text or value of each visible one, a line each, if asked for.
+    pub text: String,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "outcome", rename_all = "camelCase")]
+enum Answer<T> {
+    Found(T),
+    Miss(Miss),
+    /// The parts after the first `used` apply inside this frame.
+    Frame {
+        handle: u64,
+        used: usize,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Found {
+    handle: u64,
+    matched: usize,
+    point: Option<Point>,
+    #[serde(default)]
+    scrolled: bool,
+    in_dropdown: bool,
+    password: bool,
+    covered_by: Option<Brief>,
+    #[serde(default)]
+    hit: Brief,
+    #[serde(default)]
+    locator: String,
+    #[serde(default)]
+    value: Value,
+}
+
+#[derive(Deserialize)]
+struct Carried {
+    point: Point,
+    scrolled: bool,
+}
+
+type Attempt<T> = Result<Result<T, Miss>>;
+
+impl Dom {
+    /// Waits up to `patience` for the one element that the query means to meet `needs`.
+    pub async fn find(&self, query: &Query, needs: Needs, patience: Duration) -> Result<Element> {
+        self.resolve(query, &Request::ready(needs), patience).await
+    }
+
+    /// Runs an operation on the element as it is now.
+    pub async fn read<T: DeserializeOwned>(
+        &self,
+        query: &Query,
+        operation: &'static str,
+        argument: Value,
+    ) -> Result<T> {
+        self.resolve(query, &Request::operation(operation, argument), Duration::ZERO).await?.take_value()
+    }
+
+    pub async fn resolve(&self, query: &Query, request: &Request, patience: Duration) -> Result<Element> {
+        let (deadline, mut pause) = (Instant::now() + patience, FIRST_PAUSE);
+        loop {
+            match self.page.across_navigations(|| self.attempt(query, request)).await? {
+                Ok(element) => return Ok(element),
+                Err(miss) if !miss.may_pass() || Instant::now() >= deadline => {
+                    return Err(miss.into_error(query, patience));
+                }
+                Err(_) => tokio::time::sleep_until(deadline.min(Instant::now() + pause)).await,
+            }
+            pause = LONGEST_PAUSE.min(pause * 2);
+        }
+    }
+
+    /// Counts matches as they are now. An index whose element is gone, or a frame that is not there, has none.
+    pub async fn probe(&self, query: &Query, with_text: bool) -> Result<Probe> {
+        match self.page.across_navigations(|| self.ask(query, "probe", json!({"withText": with_text}))).await? {
+            Ok((probe, _)) => Ok(probe),
+            Err(miss) if matches!(miss.state, State::Stale | State::NoFrame) => Ok(Probe::default()),
+            Err(miss) => Err(miss.into_error(query, Duration::ZERO)),
+        }
+    }
+
+    /// Calls the page in the frame that the query leads to.
+    async fn ask<T: DeserializeOwned>(&self, query: &Query, function: &str, mut request: Value) -> Attempt<(T, Route)> {
+        let (route, mut parts) = match &query.subject {
+            Subject::Index(index) => (self.indices.route_of(*index), &[][..]),
+            Subject::Held { route, .. } => (Some(route.clone()), &[][..]),
+            Subject::Body(route) if query.frame.is_none() => (Some(route.clone()), &[][..]),
+            Subject::Body(_) => (self.route_to(query.frame.as_deref()).await?, &[][..]),
+            Subject::Selector(selector) => (self.route_to(query.frame.as_deref()).await?, selector.parts()),
+        };
+        let is_pinned = matches!(query.subject, Subject::Index(_) | Subject::Held { .. });
+        let in_this_tab = |route: &Route| route.frame_id().is_none_or(|id| id.window == self.page.window);
+        let Some(mut route) = route.filter(in_this_tab) else {
+            return Ok(Err(Miss::new(
+                if is_pinned { State::Stale } else { State::NoFrame },
+                "no snapshot of it has that index",
+            )));
+        };
+        loop {
+            request["query"] = match &query.subject {
+                Subject::Body(_) => Value::Null,
+                Subject::Index(index) => json!({"index": index}),
+                Subject::Held { handle, .. } => json!({"handle": handle}),
+                Subject::Selector(_) => json!({"parts": parts}),
+            };
+            match self.frame_at(&route).call(&DOM, function, request.clone()).await {
+                Ok(Answer::Found(found)) => return Ok(Ok((found, route))),
+                Ok(Answer::Miss(miss)) => return Ok(Err(miss)),
+                Ok(Answer::Frame { handle, used }) => {
+                    route = self.enter(&route, handle).await?;
+                    parts = parts.get(used.max(1)..).unwrap_or_default();
+                }
+                Err(error) if is_pinned && error.code == Code::PageNavigating => {
+                    return Ok(Err(Miss::new(State::Stale, "")));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    async fn attempt(&self, query: &Query, request: &Request) -> Attempt<Element> {
+        for _ in 0..MOST_SCROLLS {
+            let (mut found, route) = match self.ask::<Found>(query, "element", json!(request)).await? {
+                Ok(found) => found,
+                Err(miss) => return Ok(Err(miss)),
+            };
+            if let Err(miss) = self.carry_out(&mut found, &route, request).await? {
+                return Ok(Err(miss));
+            }
+            // A frame's scrolling may reach its parents later, so look again once all is drawn.
+            if found.scrolled && !route.is_top() {
+                self.page.top().call::<Value>(&DOM, "framesDrawn", Value::Null).await?;
+                continue;
+            }
+            let Found { handle, matched, point, in_dropdown, password, covered_by, hit, locator, value, .. } = found;
+            let (dom, name, document) = (self.clone(), query.to_string(), self.page.state().documents);
+            return Ok(Ok(Element {
+                dom,
+                route,
+                handle,
+                name,
+                document,
+                matched,
+                point,
+                in_dropdown,
+                password,
+                covered_by,
+                hit,
+                locator,
+                value,
+            }));
+        }
+        Ok(Err(Miss::new(State::Moving, "its frame keeps scrolling")))
+    }
+
+    /// Turns a frame's point and locator into the tab's, checking at each level that the frame can be hit.
+    async fn carry_out(&self, found: &mut Found, route: &Route, request: &Request) -> Attempt<()> {
+        let mut step = route.leave().filter(|_| found.point.is_some() || request.describe);
+        while let Some((parent, handle)) = step {
+            step = parent.leave();
+            let operation = found.point.map(|_| "throughFrame");
+            let argument = json!({"point": found.point, "needs": request.needs});
+            let outer = Request { operation, argument, describe: request.describe, ..Request::default() };
+            let frame = Query { subject: Subject::Held { route: parent, handle, name: String::new() }, frame: None };
+            let outer = match self.ask::<Found>(&frame, "element", json!(outer)).await? {
+                Ok((outer, _)) => outer,
+                Err(miss) => return Ok(Err(miss)),
+            };
+            found.locator = format!("{} >> {}", outer.locator, found.locator);
+            if found.point.is_some() {
+                let carried =
+                    Carried::deserialize(outer.value).context(Code::ActionFailed, "reading the page's answer")?;
+                (found.point, found.scrolled) = (Some(carried.point), found.scrolled || carried.scrolled);
+            }
+        }
+        Ok(Ok(()))
+    }
+}

@@ -1,0 +1,162 @@
+// Accessible names, after https://www.w3.org/TR/accname-1.2/, and hints for controls that have none.
+
+const NAMED_BY_CONTENT = setOf(`button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox
+  menuitemradio option radio row rowheader switch tab tooltip treeitem`);
+
+const CAPTION_TAGS = mapOf('fieldset:legend figure:figcaption table:caption svg:title');
+
+const PLAIN_CONTROL = ':is(a[href], button):not([aria-label], [aria-labelledby], [role])';
+
+const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa'];
+
+/** One pass over the labels: `element.labels` searches the whole tree for each element. */
+const labelsByControl = memoized((/** @type {Document | ShadowRoot} */ root) => {
+  /** @type {Map<Element, HTMLLabelElement[]>} */
+  const labels = new Map();
+  for (const label of root.querySelectorAll('label')) {
+    const { control } = label;
+    if (control) labels.set(control, [...(labels.get(control) ?? []), label]);
+  }
+  return labels;
+});
+
+/** @type {(element: Element) => HTMLLabelElement[]} */
+const labelsOf = (element) => ('labels' in element && labelsByControl(rootOf(element)).get(element)) || [];
+
+/**
+ * @typedef {object} Naming
+ * @property {Set<Element>} seen What has had its say, so that references cannot loop.
+ * @property {boolean} referenced Inside the target of an `aria-labelledby`.
+ * @property {boolean} withHidden The walk began at a hidden element, so hidden content counts.
+ */
+
+/**
+ * @param {Element} element
+ * @param {'::before' | '::after'} pseudo
+ */
+function generatedText(element, pseudo) {
+  const { content } = getComputedStyle(element, pseudo);
+  if (!content.endsWith('"')) return '';
+  const spoken = content.slice(content.lastIndexOf(' / "') + 1);
+  // Icon fonts draw from the private use area, which says nothing.
+  return [...spoken.matchAll(/"((?:[^"\\]|\\.)*)"/g)].map((match) => match[1].replace(/\\a |\\|\p{Co}/gu, '')).join('');
+}
+
+/**
+ * @param {Element} element
+ * @param {Naming} naming
+ * @returns {string}
+ */
+function contentName(element, naming) {
+  if (TEXTLESS_TAGS.has(element.localName)) return '';
+  let text = '';
+  eachDrawnChild(element, (child) => {
+    if (child.nodeType === 3) text += child.nodeValue;
+    if (!isElement(child)) return;
+    if (!naming.withHidden && (attr(child, 'aria-hidden') === 'true' || !isRendered(child))) return;
+    const part = alternativeText(child, naming, true);
+    const joins = child.localName !== 'br' && child.localName !== 'img' && /^(inline|contents)$/.test(styleOf(child).display);
+    text += joins ? part : ` ${part} `;
+  });
+  // Reading pseudo-elements is slow, and beside real text they are decoration that no one types into a selector.
+  return /\S/.test(text) ? text : generatedText(element, '::before') + text + generatedText(element, '::after');
+}
+
+/**
+ * @param {Element[]} sources
+ * @param {Naming} naming
+ */
+function joinedNames(sources, naming) {
+  return sources.map((source) => alternativeText(source, { ...naming, withHidden: !isRendered(source) }, true)).join(' ').trim();
+}
+
+/**
+ * The name that HTML itself gives.
+ * @param {Element} element
+ * @param {Naming} naming
+ */
+function nativeName(element, naming) {
+  const labelled = joinedNames(labelsOf(element), naming);
+  if (labelled) return labelled;
+  if (isButtonInput(element)) return buttonCaption(element);
+  if (isOption(element) || element.localName === 'optgroup') return attr(element, 'label');
+  const captionTag = CAPTION_TAGS.get(element.localName);
+  if (!captionTag) return attr(element, 'alt');
+  const caption = element.querySelector(`:scope > ${captionTag}`);
+  if (!caption) return '';
+  return captionTag === 'title' ? (caption.textContent ?? '') : joinedNames([caption], naming);
+}
+
+/**
+ * @param {Element} element
+ * @param {Naming} naming
+ * @param {boolean} nested Part of another element's name.
+ * @returns {string}
+ */
+function alternativeText(element, naming, nested) {
+  if (naming.seen.has(element)) return '';
+  if (!naming.referenced && element.hasAttribute('aria-labelledby')) {
+    const name = joinedNames(referencedBy(element, 'aria-labelledby'), { ...naming, referenced: true });
+    if (name) return name;
+  }
+  naming.seen.add(element);
+  if (nested && isSelect(element)) return selectedText(element);
+  if (nested && holdsTypedValue(element)) return isSecret(element) ? '' : element.value;
+  const given = attr(element, 'aria-label').trim() || nativeName(element, naming);
+  if (given) return given;
+  const content = nested || NAMED_BY_CONTENT.has(roleOf(element)) ? contentName(element, naming) : '';
+  return /\S/.test(content) ? content : attr(element, 'title') || attr(element, 'placeholder') || content;
+}
+
+/** @param {Element} element */
+function nameOf(element) {
+  // Most controls of a huge page are links and buttons with nothing but text.
+  if ((element.localName === 'a' || element.localName === 'button') && !element.firstElementChild && element.matches(PLAIN_CONTROL)) {
+    const text = labelsOf(element).length === 0 && tidy(element.textContent ?? '');
+    if (text) return text;
+  }
+  const withHidden = element.firstElementChild !== null && !isRendered(element);
+  return tidy(alternativeText(element, { seen: new Set(), referenced: false, withHidden }, false));
+}
+
+/**
+ * The texts that `label=` compares: each label, without the field's own content, and the ARIA name.
+ * @param {Element} element
+ */
+function labelTexts(element) {
+  // Many forms put a label before its field and never tie the two.
+  const before = isField(element) ? element.previousElementSibling : null;
+  const labels = before && isLabel(before) && !before.control ? [before, ...labelsOf(element)] : labelsOf(element);
+  const texts = labels.map((label) => joinedNames([label], { seen: new Set([element]), referenced: false, withHidden: false }));
+  if (element.hasAttribute('aria-label') || element.hasAttribute('aria-labelledby')) texts.push(nameOf(element));
+  return texts.map(tidy);
+}
+
+/** @param {Element} element */
+function testIdOf(element) {
+  for (const name of TEST_ID_ATTRIBUTES) if (element.hasAttribute(name)) return attr(element, name);
+  return '';
+}
+
+/** Classes that say how a thing looks, not what it is. */
+const STYLING_CLASS = /[:[]|^(css|sc|jsx|svelte|ng)-|^-?([mp][trblxyse]?|[wh]|gap|text|bg|border|rounded|flex|items|justify|size)(-|$)/;
+
+/** @param {Element} element */
+function ownHint(element) {
+  const classes = attr(element, 'class').split(/\s+/).filter((name) => name && !STYLING_CLASS.test(name));
+  const file = element.localName === 'use' ? attr(element, 'href') || attr(element, 'xlink:href') : attr(element, 'src');
+  const picture = file.startsWith('data:') ? '' : file.replace(/\?.*|.*[/#]/g, '');
+  const id = attr(element, 'id');
+  // A numbered id tells rows apart, but only the class says what the control does.
+  const words = [id, ...(id && !/\d/.test(id) ? [] : [...classes.slice(-3), attr(element, 'data-icon'), picture])];
+  return testIdOf(element) || words.join(' ').trim();
+}
+
+/**
+ * What the markup calls a control and the icon inside it.
+ * @param {Element} element
+ */
+function hintOf(element) {
+  const icons = testIdOf(element) ? [] : [...element.querySelectorAll('i, svg, use, img, span')].slice(0, 3);
+  return shortened([...setOf([element, ...icons].map(ownHint).join(' '))].join(' '), 60);
+}

@@ -1,0 +1,93 @@
+// What can be done with an element once it is chosen and ready. A result with `outcome: 'miss'` is a failure.
+
+/** Keeps a reply from stalling the driver, through which all tasks' traffic passes. */
+const MAX_READ_CHARS = 1_000_000;
+
+/** @typedef {{offset: number, maxChars: number}} Span */
+
+const operations = {
+  /** @type {(element: Element, span: Span) => object} */
+  text: (element, span) => excerpt(isTextArea(element) ? element.value : readableText(element), span),
+
+  /** @type {(element: Element, span: Span) => object} */
+  html: (element, span) => excerpt(safeHtml(element, 'innerHTML'), span),
+
+  /** @param {Element} element */
+  value(element) {
+    const value = shownValue(element) ?? shownValue(fieldOf(element));
+    return value === null ? miss('noValue', mention(element)) : shortened(value, MAX_READ_CHARS);
+  },
+
+  /** @type {(element: Element, name: string) => string | null} */
+  attribute(element, name) {
+    const value = element.getAttribute(name);
+    if (value && name.toLowerCase() === 'value' && isSecret(element)) return REDACTED;
+    return value && shortened(value, MAX_READ_CHARS);
+  },
+
+  /** @param {Element} element */
+  box(element) {
+    const box = boxOf(faceOf(element));
+    return hasSize(box) ? { x: box.x, y: box.y, width: box.width, height: box.height } : miss('hidden', mention(element));
+  },
+
+  visible: (/** @type {Element} */ element) => isVisible(faceOf(element)),
+
+  enabled: (/** @type {Element} */ element) => stateInTheWay(element, { enabled: true }) === null,
+
+  /** @param {Element} element */
+  checked(element) {
+    const state = checkedState(element);
+    return state === null ? miss('notCheckable', mention(element)) : { state: String(state), radio: /radio$/.test(roleOf(element)) };
+  },
+
+  options: (/** @type {Element} */ element) => optionsOf(element)?.slice(0, 10_000).map(optionRecord) ?? miss('notList', mention(element)),
+
+  /** @type {(element: Element, options: Span & {links: boolean, markdown: boolean}) => object} */
+  content: (element, options) => ({
+    ...excerpt(options.markdown ? markdownOf(element).trim() : readableText(element), options),
+    ...(options.links && linksIn(element)),
+    url: location.href,
+    title: pageTitle(),
+  }),
+
+  /** @param {Element} element */
+  fieldKind(element) {
+    if (fillMethod(element) && !(isInput(element) && element.readOnly && optionsOf(element))) return 'text';
+    if (checkedState(element) !== null) return 'toggle';
+    return optionsOf(element) ? 'list' : miss('notEditable', mention(element));
+  },
+
+  /** @type {(element: Element, args: {target: number, position: Point | null}) => Miss | null} */
+  dragByScript(element, { target, position }) {
+    const destination = handles.find(target);
+    return destination ? dragByScript(element, destination, position) : miss('refused', 'a scripted drag cannot leave its frame');
+  },
+
+  /** @type {(element: Element, args: {point: Point, needs: Needs}) => Promise<object>} */
+  throughFrame: (element, { point, needs }) => pointThroughFrame(element, point, needs),
+
+  /** @param {Element} element */
+  startsHtmlDrag: (element) => closestDrawn(element, (ancestor) => attr(ancestor, 'draggable') === 'true') !== null,
+
+  /** Treats a field as a password from now on. */
+  conceal: (/** @type {Element} */ element) => void secretFields.add(element),
+
+  reveal: (/** @type {Element} */ element) => reveal(faceOf(element), boxOf(element).height > innerHeight / 2 ? 'start' : 'center'),
+  snapshot: takeSnapshot,
+  placement: placementOf,
+  focus: takeFocus,
+  tables: tableListing,
+  beginFill,
+  chosenOptions,
+  clickByScript,
+  endFill,
+  fillByScript,
+  focusForTyping,
+  formState,
+  hasOptions,
+  isClosedPopup,
+  planChoice,
+  scrollPages,
+  searchText,
+};

@@ -1,0 +1,279 @@
+// The first half of a snapshot: one walk that lists the visible text and everything that may be a control.
+
+/**
+ * Why an element is listed. The first four are certain; the others are guesses that `pruneGuesses` reviews.
+ * @typedef {'widget' | 'pane' | 'frame' | 'image' | 'pointer' | 'handler' | 'icon'} Reason
+ */
+/**
+ * @typedef {object} Entry
+ * @property {Element | null} element Null for a line of text.
+ * @property {Reason | null} reason
+ * @property {string} text
+ * @property {Entry | null} owner The nearest listed ancestor.
+ * @property {number} depth How many structural ancestors it has.
+ * @property {number} end The position after its last descendant.
+ * @property {Area} clip
+ */
+/**
+ * What an element hands down to its children.
+ * @typedef {object} Surroundings
+ * @property {Entry | null} owner
+ * @property {number} depth
+ * @property {Area} clip What can be seen of content in the normal flow.
+ * @property {Area} absoluteClip The same for absolutely positioned content.
+ * @property {string} cursor
+ * @property {boolean} inWidget
+ * @property {boolean} transparent
+ * @property {boolean} muted Its text is listed elsewhere, as a field's name.
+ * @property {boolean} delegates Its items are clickable through one handler.
+ */
+
+const STRUCTURAL_TAGS = setOf('form fieldset table thead tbody tr td th ul ol li nav section dialog');
+const LIST_TAGS = setOf('ul ol table tbody');
+const ICON_TAGS = setOf('i span svg img div a em');
+const ICON_SIZE = 64;
+const ACTION_WORDS = /(^|[^a-z])(trash|delete|remove|close|star|edit|pencil|reply|forward|like|heart|share|menu|more|search|settings|add|plus|minus|copy|download|upload|refresh|send|play|pause|bookmark|favou?rite|archive|flag|pin|retweet|next|prev|back|toggle|expand|collapse)([^a-z]|$)/i;
+
+/** @type {Area} */
+const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
+
+/** Stands between the cells of a row until the line is complete. */
+const CELL_BREAK = '\0';
+
+class Outline {
+  /** @type {Entry[]} */
+  entries = [];
+  #run = '';
+  /** @type {Surroundings | null} */
+  #runsIn = null;
+  #hasHandler = clickHandlerTest();
+  #viewport = viewportArea();
+  #margin;
+  #fixedClip;
+
+  /**
+   * @param {Element} root
+   * @param {number} margin How far beyond the viewport, and beyond each pane, to look.
+   * @param {Area} bounds The part of this frame that its parent shows.
+   */
+  constructor(root, margin, bounds) {
+    this.#margin = margin;
+    this.#fixedClip = intersection(this.#viewport, bounds);
+    const clip = intersection(intersection(grown(this.#viewport, margin), bounds), pageArea());
+    const flags = { inWidget: false, transparent: false, muted: false, delegates: false };
+    this.#visit(root, { owner: null, depth: 0, clip, absoluteClip: clip, cursor: 'auto', ...flags });
+    this.#endLine();
+  }
+
+  /**
+   * @param {string} text
+   * @param {Surroundings} around
+   */
+  #write(text, around) {
+    if (this.#runsIn) this.#run += text;
+    else if (/\S/.test(text)) [this.#run, this.#runsIn] = [text, around];
+  }
+
+  #endLine() {
+    if (!this.#runsIn) return;
+    const { owner, depth, clip } = this.#runsIn;
+    const cells = this.#run.includes(CELL_BREAK) ? this.#run.replace(/[\0\s]+$/, '').replaceAll(CELL_BREAK, ' | ') : this.#run;
+    const text = tidy(cells);
+    this.#runsIn = null;
+    if (text) this.entries.push({ element: null, reason: null, text, owner, depth, end: 0, clip });
+  }
+
+  /**
+   * Looks for descendants that are in view though the element is not. Boxes are cheaper to read than styles.
+   * @param {Element} element
+   * @param {Surroundings} around
+   */
+  #visitEscapees(element, around) {
+    if (element.shadowRoot || element.localName === 'slot') {
+      eachDrawnChild(element, (child) => isElement(child) && this.#visit(child, around));
+    } else if (!TEXTLESS_TAGS.has(element.localName) && !isSelect(element)) {
+      for (let child = element.firstElementChild; child; child = child.nextElementSibling) this.#visit(child, around);
+    }
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Surroundings} around
+   */
+  #visit(element, around) {
+    const tag = element.localName;
+    if (tag === 'br') return this.#endLine();
+    const box = element.getBoundingClientRect();
+    const sized = box.width > 0 && box.height > 0;
+    if (sized && !overlaps(box, around.clip) && !overlaps(box, around.absoluteClip) && !overlaps(box, this.#fixedClip)) {
+      return this.#visitEscapees(element, around);
+    }
+    const style = getComputedStyle(element);
+    const { display } = style;
+    if (display === 'none' || (!sized && TEXTLESS_TAGS.has(tag))) return;
+    const inner = this.#surroundingsIn(element, style, box, around);
+    if (!inner) return;
+    const { clip } = inner;
+    const shown = style.visibility === 'visible';
+    const inView = shown && (sized ? overlaps(box, clip) : this.#showsContent(element, clip));
+    const breaksLine = display !== 'table-cell' && !flowsInline(display);
+    if (breaksLine) this.#endLine();
+    else if (display === 'table-cell' && this.#runsIn) this.#run += CELL_BREAK;
+
+    const clips = display !== 'inline' && clipsContent(element, style);
+    const reason = inView ? this.#reasonToList(element, style, box, around, inner, clips) : null;
+    const entry = reason && this.#list(element, reason, around, inner);
+    if (entry && reason !== 'image' && this.#margin !== Infinity) rememberBox(element, box);
+    if (tag === 'label' && isLabel(element)) this.#listLabelled(element, inView, around, inner);
+    if (clips) this.#narrow(inner, box, style);
+    if (STRUCTURAL_TAGS.has(tag)) inner.depth++;
+    if (this.#hasContent(element, style, display)) this.#visitChildren(element, inner, shown, sized && surrounds(inner.clip, box) && !clips);
+    if (entry || breaksLine) this.#endLine();
+    if (entry) entry.end = this.entries.length;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {DOMRect} box
+   * @param {Surroundings} around
+   * @returns {Surroundings | null} Null if nothing in the element can be seen or used.
+   */
+  #surroundingsIn(element, style, box, around) {
+    const inner = { ...around, cursor: style.cursor, delegates: false };
+    const { position } = style;
+    if (position !== 'static') {
+      if (position === 'fixed' && clipperOf(element) === 'viewport') {
+        inner.clip = this.#fixedClip;
+      } else if (position === 'absolute') {
+        if (style.clip !== 'auto' && isSpeck(box)) return null;
+        inner.clip = around.absoluteClip;
+      }
+      inner.absoluteClip = inner.clip;
+    }
+    if (style.opacity === '0' && !isField(element)) {
+      if (style.pointerEvents === 'none') return null;
+      // Further down the page, transparent content is waiting to fade in when it is scrolled to.
+      inner.transparent ||= overlaps(box, this.#viewport);
+    }
+    return inner;
+  }
+
+  /**
+   * For an element without a box of its own.
+   * @param {Element} element
+   * @param {Area} clip
+   */
+  #showsContent(element, clip) {
+    const box = element.firstChild || element.shadowRoot ? boxOf(element) : null;
+    return box !== null && hasSize(box) && overlaps(box, clip);
+  }
+
+  /**
+   * @param {Surroundings} inner
+   * @param {DOMRect} box
+   * @param {CSSStyleDeclaration} style
+   */
+  #narrow(inner, box, style) {
+    const carriesAbsolute = style.position !== 'static' || style.transform !== 'none';
+    if (isSpeck(box) || !overlaps(box, inner.clip)) inner.clip = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
+    else inner.clip = this.#margin === Infinity ? EVERYWHERE : grown(intersection(grown(inner.clip, -this.#margin), box), this.#margin);
+    if (carriesAbsolute) inner.absoluteClip = inner.clip;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {string} display
+   */
+  #hasContent(element, style, display) {
+    if (TEXTLESS_TAGS.has(element.localName) || isOption(element) || (isSelect(element) && isDropdown(element))) return false;
+    return display !== 'block' || style.contentVisibility !== 'hidden';
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Surroundings} inner
+   * @param {boolean} shown
+   * @param {boolean} whollyInView
+   */
+  #visitChildren(element, inner, shown, whollyInView) {
+    const closed = isClosedDetails(element);
+    const showsText = shown && !closed && !inner.muted && !inner.transparent;
+    const unclipped = whollyInView || inner.clip === EVERYWHERE;
+    eachDrawnChild(element, (child) => {
+      if (isElement(child)) {
+        if (!closed || child.localName === 'summary') this.#visit(child, inner);
+      } else if (showsText && child.nodeType === 3) {
+        const text = child.nodeValue ?? '';
+        if (unclipped || !/\S/.test(text) || overlaps(textBox(child), inner.clip)) this.#write(text, inner);
+      }
+    });
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {DOMRect} box
+   * @param {Surroundings} around
+   * @param {Surroundings} inner
+   * @param {boolean} clips
+   * @returns {Reason | null}
+   */
+  #reasonToList(element, style, box, around, inner, clips) {
+    const tag = element.localName;
+    if (isWidget(element)) return tag === 'input' && faceOf(element) !== element ? null : 'widget';
+    if (isFrame(element)) return 'frame';
+    if (clips && /auto|scroll/.test(style.overflow) && Object.values(outOfView(element)).some((pixels) => pixels > 1)) return 'pane';
+    if (tag === 'body' || tag === 'html' || (isLabel(element) && element.control)) return null;
+    if (around.inWidget) return null;
+    if (inner.cursor !== around.cursor && POINTING_CURSORS.has(inner.cursor)) return 'pointer';
+    if (around.delegates && (tag === 'li' || tag === 'tr')) return 'handler';
+    if (LIST_TAGS.has(tag)) inner.delegates = around.delegates || this.#hasHandler(element);
+    else if (this.#hasHandler(element) || (element.hasAttributes() && element.matches('[tabindex]:not([tabindex^="-"]), [draggable=true]'))) return 'handler';
+    if (box.width <= ICON_SIZE && box.height <= ICON_SIZE && ICON_TAGS.has(tag) && !around.muted && around.owner?.reason !== 'icon') {
+      const textless = tag === 'svg' || (!element.firstElementChild && !/[^\s\p{S}\p{Co}]/u.test(element.textContent ?? ''));
+      if (textless && ACTION_WORDS.test(ownHint(element))) return 'icon';
+    }
+    const pictured = tag === 'img' ? attr(element, 'alt') : attr(element, 'role') === 'img' && attr(element, 'aria-label');
+    return pictured && !inner.transparent && !around.muted ? 'image' : null;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Reason} reason
+   * @param {Surroundings} around
+   * @param {Surroundings} inner
+   */
+  #list(element, reason, around, inner) {
+    this.#endLine();
+    /** @type {Entry} */
+    const entry = { element, reason, text: '', owner: around.owner, depth: around.depth, end: this.entries.length + 1, clip: inner.clip };
+    this.entries.push(entry);
+    inner.owner = entry;
+    if (reason === 'widget') {
+      // The items of a tree and the options of a list hold controls of their own.
+      inner.inWidget = !isSelect(element) && attr(element, 'role') !== 'treeitem';
+      inner.muted = false;
+    }
+    return entry;
+  }
+
+  /**
+   * A label's text is listed as its field's name, and a label stands in for a hidden checkbox.
+   * @param {HTMLLabelElement} label
+   * @param {boolean} inView
+   * @param {Surroundings} around
+   * @param {Surroundings} inner
+   */
+  #listLabelled(label, inView, around, inner) {
+    const { control } = label;
+    if (!control || !inView || !isField(control)) return;
+    const face = faceOf(control);
+    if (face === label) this.#list(control, 'widget', around, { ...inner });
+    const box = face.getBoundingClientRect();
+    const listed = hasSize(box) && overlaps(box, inner.clip) && isRendered(face);
+    inner.muted = listed && !control.hasAttribute('aria-label') && !control.hasAttribute('aria-labelledby');
+    inner.inWidget ||= listed;
+  }
+}

@@ -1,0 +1,71 @@
+// Scrolling panes and the page.
+
+const pageScroller = () => document.scrollingElement ?? document.documentElement;
+
+/** @type {(overflow: string) => boolean} */
+const allowsScrolling = (overflow) => overflow === 'auto' || overflow === 'scroll';
+
+/**
+ * How many pixels of a pane's content are out of view on each side.
+ * @param {Element} pane
+ */
+function outOfView(pane) {
+  const { overflowX, overflowY, direction, flexDirection } = styleOf(pane);
+  const isPage = pane === pageScroller();
+  const height = isPage || allowsScrolling(overflowY) ? pane.scrollHeight - pane.clientHeight : 0;
+  const width = isPage || allowsScrolling(overflowX) ? pane.scrollWidth - pane.clientWidth : 0;
+  // Offsets run negative from the far edge in reversed layouts.
+  const fromBottom = pane.scrollTop < 0 || (!isPage && flexDirection === 'column-reverse');
+  const above = Math.round(height && (fromBottom ? height + pane.scrollTop : pane.scrollTop));
+  const left = Math.round(width && (direction === 'rtl' ? width + pane.scrollLeft : pane.scrollLeft));
+  return { above, below: Math.max(0, height - above), left, right: Math.max(0, width - left) };
+}
+
+/** @param {Element} element */
+function scrollsVertically(element) {
+  return element.scrollHeight - element.clientHeight > 1 && allowsScrolling(styleOf(element).overflowY) && clipsContent(element, styleOf(element));
+}
+
+/**
+ * Scrolls the panes around an element, innermost first, until a point that moves with it is in their middle.
+ * @param {Element} element
+ * @param {() => Point} locate
+ * @returns {boolean} Whether anything moved.
+ */
+function centrePoint(element, locate) {
+  const start = locate();
+  for (let pane = clipperOf(element); pane !== 'viewport'; pane = clipperOf(pane)) {
+    const area = pane === 'page' ? viewportArea() : pane.getBoundingClientRect();
+    const [point, middle] = [locate(), centreOf(area)];
+    const left = point.x > area.left && point.x < area.right - 20 ? 0 : point.x - middle.x;
+    (pane === 'page' ? window : pane).scrollBy({ left, top: point.y - middle.y, behavior: 'instant' });
+    if (pane === 'page') break;
+  }
+  const end = locate();
+  return Math.abs(end.x - start.x) >= 1 || Math.abs(end.y - start.y) >= 1;
+}
+
+/**
+ * @param {Element} element
+ * @param {ScrollLogicalPosition} block
+ * @returns {boolean} Whether it moved.
+ */
+function reveal(element, block) {
+  const before = boxOf(element);
+  const boxed = closestDrawn(element, (ancestor) => styleOf(ancestor).display !== 'contents') ?? element;
+  boxed.scrollIntoView({ block, inline: block === 'center' ? 'nearest' : 'center', behavior: 'instant' });
+  const after = boxOf(element);
+  return before.top !== after.top || before.left !== after.left;
+}
+
+/**
+ * Scrolls the pane that is or holds the element, by its own height for each page.
+ * @param {Element} element
+ * @param {number} pages Negative to go up.
+ */
+function scrollPages(element, pages) {
+  const pane = closestDrawn(element, scrollsVertically) ?? pageScroller();
+  const start = pane.scrollTop;
+  pane.scrollBy({ top: pages * pane.clientHeight, behavior: 'instant' });
+  return { distance: Math.round(Math.abs(pane.scrollTop - start)), atEnd: outOfView(pane)[pages > 0 ? 'below' : 'above'] <= 1 };
+}

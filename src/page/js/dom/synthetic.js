@@ -1,0 +1,39 @@
+// Untrusted events, for `mode:"js"` only.
+
+/**
+ * @param {Element} element
+ * @param {{button: number, count: number}} click
+ */
+function clickByScript(element, { button, count }) {
+  const { x, y } = centreOf(boxOf(element));
+  /** @type {(type: string, detail: number) => boolean} */
+  const fire = (type, detail) => {
+    const init = { bubbles: true, cancelable: true, composed: true, view: window, clientX: x, clientY: y, button, detail };
+    return element.dispatchEvent(type.startsWith('pointer') ? new PointerEvent(type, { ...init, pointerType: 'mouse', isPrimary: true }) : new MouseEvent(type, init));
+  };
+  const last = ['click', 'auxclick', 'contextmenu'][button];
+  for (let detail = 1; detail <= count; detail++) for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', last]) fire(type, detail);
+  if (count === 2 && button === 0) fire('dblclick', 2);
+}
+
+/**
+ * HTML drag and drop.
+ * @param {Element} source
+ * @param {Element} target
+ * @param {Point | null} position From the target's top left corner.
+ * @returns {Miss | null}
+ */
+function dragByScript(source, target, position) {
+  const dataTransfer = new DataTransfer();
+  const box = boxOf(target);
+  const end = position ? { x: box.left + position.x, y: box.top + position.y } : centreOf(box);
+  /** @type {(element: Element, type: string, at: Point) => boolean} */
+  const fire = (element, type, { x, y }) =>
+    element.dispatchEvent(new DragEvent(type, { bubbles: true, cancelable: true, composed: true, clientX: x, clientY: y, dataTransfer }));
+  if (!fire(source, 'dragstart', centreOf(boxOf(source)))) return miss('refused', 'the page cancelled the drag');
+  fire(target, 'dragenter', end);
+  const accepted = !fire(target, 'dragover', end);
+  fire(target, accepted ? 'drop' : 'dragleave', end);
+  fire(source, 'dragend', end);
+  return accepted ? null : miss('refused', `${mention(target)} takes no drop`);
+}
