@@ -1,7 +1,7 @@
 //! What a command is. Dispatch, validation, schemas, help and the reference all read these declarations.
 
 use std::{
-    sync::{Arc, OnceLock},
+    sync::{Arc, LazyLock},
     time::Duration,
 };
 
@@ -62,7 +62,7 @@ pub struct Command {
     pub(super) queue: fn(&Value) -> Queue,
     own_timeout: fn(&Command, &Value) -> Option<Duration>,
     check: fn(&Value) -> Result<()>,
-    schemas: [(fn() -> Value, OnceLock<Value>); 2],
+    schemas: [LazyLock<Value>; 2],
     bind: Bind,
 }
 
@@ -116,7 +116,7 @@ impl Command {
             queue: |_| Queue::Task,
             own_timeout: declared_timeout,
             check: |_| Ok(()),
-            schemas: [(schema_of::<P>, OnceLock::new()), (schema_of::<R>, OnceLock::new())],
+            schemas: [LazyLock::new(schema_of::<P>), LazyLock::new(schema_of::<R>)],
             bind: Box::new(bind),
         }
     }
@@ -149,16 +149,16 @@ impl Command {
     }
 
     pub fn params_schema(&self) -> &Value {
-        self.schemas[0].1.get_or_init(self.schemas[0].0)
+        &self.schemas[0]
     }
 
     pub fn reply_schema(&self) -> &Value {
-        self.schemas[1].1.get_or_init(self.schemas[1].0)
+        &self.schemas[1]
     }
 
     pub fn common_schema() -> &'static Value {
-        static SCHEMA: OnceLock<Value> = OnceLock::new();
-        SCHEMA.get_or_init(schema_of::<Common>)
+        static SCHEMA: LazyLock<Value> = LazyLock::new(schema_of::<Common>);
+        &SCHEMA
     }
 
     /// Validates parameters without running anything.

@@ -107,6 +107,7 @@ fn firefox(launch: &Launch, local: Option<&DriverProcess>) -> Value {
         // A restored page fires no load, so it could be neither awaited nor settled.
         "browser.sessionhistory.max_total_viewers": 0,
         "browser.download.alwaysOpenPanel": false,
+        "browser.newtab.preload": false,
         "general.smoothScroll": false,
         "network.captive-portal-service.enabled": false,
         "network.connectivity-service.enabled": false,

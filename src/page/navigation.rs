@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use super::{Download, HOOKS, Page, PageState, settle::REPORT_PATIENCE};
 use crate::{
     error::{Code, Error, Result},
-    wire::{Destination, NavigationEnd},
+    wire::{Destination, NavigationEnd, WindowEvent, WireKind},
 };
 
 pub const NAVIGATION_TIMEOUT: Duration = Duration::from_secs(30);
@@ -53,6 +53,13 @@ struct Requests {
     in_flight: u64,
 }
 
+#[derive(Deserialize, PartialEq)]
+struct Place {
+    document: String,
+    url: String,
+    entry: Option<String>,
+}
+
 impl Page {
     pub async fn navigate(self: &Arc<Self>, to: &Destination, until: WaitUntil, limit: Duration) -> Result<Arrival> {
         let documents = self.state().documents;
@@ -83,14 +90,20 @@ impl Page {
             self.wire().watch_loads(&self.window, true).await?;
         }
         let PageState { navigations_started, documents, url_changes, downloads, .. } = *self.state();
+        let traverses = matches!(to, Destination::Back | Destination::Forward);
+        let place = if traverses { self.history_place().await.ok() } else { None };
         let told = self.while_alive(self.wire().navigate(&self.window, to)).await?;
         if let Some(end) = told.clone().filter(|_| self.state().documents == documents) {
             self.update(|state| state.end_navigation(end));
         }
         let moved =
             |state: &PageState| state.navigations_started != navigations_started || state.url_changes != url_changes;
-        self.until(|state| state.documents != documents || (!state.navigating && (told.is_some() || moved(state))))
-            .await?;
+        let ended =
+            |state: &PageState| state.documents != documents || (!state.navigating && (told.is_some() || moved(state)));
+        tokio::select! {
+            ended = self.until(ended) => ended?,
+            Some(url) = self.await_move_within(place) => self.observe(&WindowEvent::UrlChanged(url)),
+        }
 
         let failure = match told {
             Some(NavigationEnd::Failed(cause)) => Some(cause),
@@ -110,6 +123,23 @@ impl Page {
             return Err(network_error(if let Destination::Url(url) = to { url } else { &document.url }, &cause));
         }
         Ok(Arrival { status: document.status, url: document.url, download: None, note: None })
+    }
+
+    async fn history_place(self: &Arc<Self>) -> Result<Place> {
+        self.top().call(&HOOKS, "historyPlace", Value::Null).await
+    }
+
+    /// Firefox's BiDi has no event for going back or forward within a document. Gives the new URL.
+    async fn await_move_within(self: &Arc<Self>, from: Option<Place>) -> Option<String> {
+        let from = from.filter(|_| self.wire().kind() == WireKind::Bidi)?;
+        let mut polls = tokio::time::interval(super::POLL_INTERVAL);
+        loop {
+            polls.tick().await;
+            let now = self.history_place().await.ok().filter(|now| now.document == from.document)?;
+            if now != from {
+                return Some(now.url);
+            }
+        }
     }
 
     async fn stayed(self: &Arc<Self>, earlier_downloads: u64) -> Result<Arrival> {

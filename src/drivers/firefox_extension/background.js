@@ -46,6 +46,9 @@ browser.downloads.onCreated.addListener(({ url, filename }) => {
   }
 });
 
+browser.webNavigation.onCommitted.addListener(({ tabId, frameId }) => {
+  if (frameId === 0) note(tabId, { kind: 'navigationCommitted' });
+});
 browser.webNavigation.onCreatedNavigationTarget.addListener(({ tabId, sourceTabId }) => {
   recordOf(tabId).opener = sourceTabId;
 });

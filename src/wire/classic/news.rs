@@ -166,10 +166,14 @@ impl Turn {
         if let Some(known) = self.known().windows.get_mut(window) {
             known.extension_tab = news["tab"].clone();
         }
-        for item in news["events"].as_array().into_iter().flatten() {
+        let items = news["events"].as_array().map_or(&[][..], Vec::as_slice);
+        // A commit shows in the document's identity. Word of that navigation's start may come after it was seen, since
+        // a document without the relay passes no news on.
+        let committed = items.iter().rposition(|item| item["kind"] == "navigationCommitted").unwrap_or(0);
+        for (position, item) in items.iter().enumerate() {
             let request = text(&item["requestId"]).to_owned();
             let event = match text(&item["kind"]) {
-                "navigationStarted" => WindowEvent::NavigationStarted,
+                "navigationStarted" if position >= committed => WindowEvent::NavigationStarted,
                 "navigationAborted" => WindowEvent::NavigationEnded(NavigationEnd::Aborted),
                 "loadStarted" => WindowEvent::LoadStarted { request, script: item["type"] == "script" },
                 "loadEnded" => WindowEvent::LoadEnded { request },

@@ -17,8 +17,8 @@ use crate::{
 const BLOCKED_GRACE: Duration = Duration::from_secs(4);
 
 /// The driver tells only a dialog's text; a preload script leaves the rest here.
-const DESCRIBE_DIALOG: &str =
-    "return window[Symbol.for('tabwire.dialogs')]?.findLast((dialog) => dialog.message === arguments[0])";
+const SHOWN_DIALOGS: &str = "return window[Symbol.for('tabwire.dialogs')] ?? []";
+const LONGEST_DIALOG_SERIES: usize = 20;
 
 const BROWSER_GONE: &[&str] = &[
     "disconnected",
@@ -117,8 +117,8 @@ impl Turn {
                 outcome => break outcome.map_err(|error| self.explain(&error)),
             }
         };
-        for dialog in answered {
-            self.report_dialog(dialog).await;
+        if !answered.is_empty() {
+            self.report_dialogs(answered).await;
         }
         outcome
     }
@@ -141,12 +141,27 @@ impl Turn {
         Some(Some(Dialog { kind: "unknown".into(), message, default_value: String::new(), accepted }))
     }
 
-    async fn report_dialog(&mut self, dialog: Dialog) {
-        let describe =
-            VendorCommand::post("execute/sync", json!({"script": DESCRIBE_DIALOG, "args": [dialog.message]}));
-        let described = self.issue(describe).await.ok().and_then(|described| serde_json::from_value(described).ok());
-        let dialog = Dialog { accepted: dialog.accepted, ..described.unwrap_or(dialog) };
-        self.window.iter().for_each(|window| self.emit(window, WindowEvent::Dialog(dialog.clone())));
+    async fn report_dialogs(&mut self, mut answered: Vec<Dialog>) {
+        let describe = VendorCommand::post("execute/sync", json!({"script": SHOWN_DIALOGS, "args": []}));
+        let mut shown = Vec::<Dialog>::new();
+        // The next dialog of a series may interrupt the question.
+        for _ in 0..LONGEST_DIALOG_SERIES {
+            match self.issue(describe.clone()).await {
+                Ok(Value::Null) => continue,
+                Ok(list) => shown = serde_json::from_value(list).unwrap_or_default(),
+                Err(error) if error.is_unexpected_alert_open() => {
+                    answered.extend(self.answer_dialog().await.flatten());
+                    continue;
+                }
+                Err(_) => {}
+            }
+            break;
+        }
+        for dialog in answered {
+            let described = shown.iter().rfind(|shown| shown.message == dialog.message).cloned();
+            let dialog = Dialog { accepted: dialog.accepted, ..described.unwrap_or(dialog) };
+            self.window.iter().for_each(|window| self.emit(window, WindowEvent::Dialog(dialog.clone())));
+        }
     }
 
     fn explain(&mut self, error: &CmdError) -> Error {

@@ -35,6 +35,7 @@ const libraries = {
     settle: settleAction,
     awaitDocument,
     requestState,
+    historyPlace: () => ({ document: documentId, url: location.href, entry: globals.navigation?.currentEntry?.key }),
     describeFocus,
     scrollPane,
     takeLines,
