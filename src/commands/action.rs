@@ -11,18 +11,19 @@ use crate::{
     error::{Code, Error, Result},
     page::{Action, Aim, Download, Encoding, Picture, Settle, Settled},
     tasks::{TabInfo, Task, journal::DialogRecord},
+    wire::Point,
 };
 
 const EXPECTED_POPUP_TIMEOUT_MS: u64 = 10_000;
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(untagged)]
 enum SettleParam {
     Switch(bool),
     Mode(SettleMode),
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum SettleMode {
     Dom,
@@ -39,7 +40,7 @@ pub enum Observe {
 }
 
 /// Parameters that every action takes.
-#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 pub struct ActionOptions {
     /// `false` answers without waiting for the page; `"dom"` also waits until the DOM is still for 300 ms.
     settle: Option<SettleParam>,
@@ -104,6 +105,14 @@ impl Call {
     /// Begins an action in the current tab. Send input through `.action`, then `finish`.
     pub async fn act(&self, aim: Aim) -> Result<Acting> {
         self.acting(self.page().await?.begin(aim).await?)
+    }
+
+    /// Begins pointer input, and gives the history a locator for the control at that point.
+    pub async fn act_at(&self, point: Point) -> Result<Acting> {
+        let dom = self.dom().await?;
+        let (acting, locator) = tokio::join!(self.act(Aim::Point(point)), dom.locator_at(point));
+        locator.into_iter().for_each(|locator| self.note_locator(locator));
+        acting
     }
 
     pub fn acting(&self, action: Action) -> Result<Acting> {

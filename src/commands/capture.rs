@@ -3,6 +3,7 @@
 use std::{
     path::PathBuf,
     sync::atomic::{AtomicU64, Ordering},
+    time::Duration,
 };
 
 use schemars::JsonSchema;
@@ -12,19 +13,31 @@ use serde_json::json;
 use super::{
     Call, Command, Group,
     action::{Acting, ActionOptions, Receipt},
+    elements,
 };
 use crate::{
     config::Size,
     error::{Code, Result},
-    page::{Aim, Encoding, Format, Picture},
+    page::{
+        Aim, Encoding, Format, Picture,
+        dom::{ACTION_TIMEOUT, Target},
+    },
     tasks::{Feature, Task, files},
-    wire::Viewport,
+    wire::{Rect, Viewport},
 };
 
 pub fn group() -> Group {
     let commands = vec![
-        Command::new("screenshot", "Takes a picture of the viewport.", screenshot)
-            .example(json!({"format": "webp", "inline": true})),
+        Command::new(
+            "screenshot",
+            "Takes a picture of the viewport, the whole page, a clip or an element.",
+            screenshot,
+        )
+        .example(json!({"format": "webp", "inline": true}))
+        .check(elements::check_scope),
+        Command::new("get_element_screenshot", "Takes a picture of an element.", element_screenshot)
+            .example(json!({"selector": "#chart"}))
+            .check(elements::check_target),
         Command::new("set_viewport", "Resizes the current tab, and the tabs that open later.", set_viewport)
             .example(json!({"width": 1280, "height": 720}))
             .acts(),
@@ -145,8 +158,66 @@ impl Output {
     }
 }
 
-async fn screenshot(call: Call, output: Output) -> Result<Shot> {
-    let picture = call.page().await?.screenshot(None, output.encoding()?).await?;
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct OfElement {
+    #[serde(flatten)]
+    target: Target,
+    /// How long to wait for the element.
+    #[schemars(range(max = 120_000))]
+    timeout_ms: Option<u64>,
+    #[serde(flatten)]
+    output: Output,
+}
+
+/// An element wins over a clip, and a clip over the whole page.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Screenshot {
+    /// All of the page, and not just the viewport.
+    #[serde(default)]
+    full_page: bool,
+    /// From the viewport's left edge or, with `fullPage`, the page's.
+    clip_x: Option<f64>,
+    clip_y: Option<f64>,
+    #[schemars(range(min = 1))]
+    clip_width: Option<f64>,
+    #[schemars(range(min = 1))]
+    clip_height: Option<f64>,
+    #[serde(flatten)]
+    shot: OfElement,
+}
+
+async fn screenshot(call: Call, params: Screenshot) -> Result<Shot> {
+    if params.shot.target.is_given() {
+        return element_screenshot(call, params.shot).await;
+    }
+    let clip = match [params.clip_x, params.clip_y, params.clip_width, params.clip_height] {
+        [Some(x), Some(y), Some(width), Some(height)] => Some(Rect { x, y, width, height }),
+        [None, None, None, None] => None,
+        _ => {
+            return Err(Code::InvalidParams
+                .error("a clip needs `clipX`, `clipY`, `clipWidth` and `clipHeight`")
+                .not_executed());
+        }
+    };
+    let dom = call.dom().await?;
+    let region = match clip {
+        _ if params.full_page => Some(dom.page_region(clip).await?),
+        Some(clip) => Some(dom.viewport_region(clip).await?),
+        None => None,
+    };
+    shoot(&call, region, &params.shot.output).await
+}
+
+async fn element_screenshot(call: Call, OfElement { target, timeout_ms, output }: OfElement) -> Result<Shot> {
+    let patience = timeout_ms.map_or(ACTION_TIMEOUT, Duration::from_millis);
+    let region = call.dom().await?.element_region(&target.query()?, patience).await?;
+    shoot(&call, Some(region), &output).await
+}
+
+async fn shoot(call: &Call, region: Option<Rect>, output: &Output) -> Result<Shot> {
+    let picture = call.page().await?.screenshot(region, output.encoding()?).await?;
     output.deliver(&*call.task()?, picture).await
 }
 

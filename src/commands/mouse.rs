@@ -53,7 +53,7 @@ struct Pointed {
 }
 
 async fn click(call: Call, params: Click) -> Result<Pointed> {
-    let acting = call.act(Aim::Point(params.at)).await?;
+    let acting = call.act_at(params.at).await?;
     acting.action.click(params.at, params.button, params.click_count.unwrap_or(1)).await?;
     Ok(Pointed { at: params.at, receipt: acting.finish(params.options, None).await? })
 }
@@ -108,5 +108,7 @@ async fn wheel(call: Call, Wheel { delta_x, delta_y, options }: Wheel) -> Result
     let page = call.page().await?;
     let size = page.viewport().size;
     let at = page.pointer().unwrap_or(Point { x: f64::from(size.width / 2), y: f64::from(size.height / 2) });
-    send(&call, at, Input::Wheel { at, delta: Point { x: delta_x, y: delta_y } }, options).await
+    let acting = call.act(Aim::Point(at)).await?;
+    acting.action.turn_wheel(at, Point { x: delta_x, y: delta_y }).await?;
+    Ok(Pointed { at, receipt: acting.finish(options, None).await? })
 }

@@ -148,6 +148,14 @@ pageTests('pointing', (test) => {
     await page.fails('INVALID_ARGUMENT', 'mouse_down', { button: 'fourth' });
   });
 
+  test('records a locator for a click at a point, where one can stand for it', async (page) => {
+    await page.show('<body style="margin:0"><button style="width:99px;height:50px"><b>Go</b></button><br><canvas onclick=""></canvas>');
+    await page.ok('mouse_click', { x: 50, y: 25 });
+    await page.ok('browser_action', { action: 'click', coordinate: '50,99' });
+    const { actions } = await page.ok('get_action_history', { pageSize: 1000 });
+    assert.deepEqual(actions.slice(-2).map((action) => action.locator), ['role=button[name="Go"]', undefined]);
+  });
+
   test('scrolls the right pane, and says how far', async (page) => {
     const pane = (id, width) => `<div id="${id}" style="width:${width}px;height:400px;overflow:auto"><div style="height:1000px">In ${id}</div></div>`;
     await page.show(`<body style="overflow:hidden;display:flex">${pane('side', 200)}${pane('wide', 600)}`);

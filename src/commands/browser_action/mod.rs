@@ -1,7 +1,7 @@
 //! `browser_action`: one command for models that work from pictures. Each action answers with the finished page.
 
 mod request;
-mod xml;
+pub(super) mod xml;
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -93,7 +93,7 @@ async fn run(call: Call, Given(params): Given) -> Result<Reply> {
         }
         Step::Pointer(coordinate, clicks) => {
             let at = coordinate.within(call.page().await?.viewport().size);
-            let acting = call.act(Aim::Point(at)).await?;
+            let acting = call.act_at(at).await?;
             match clicks {
                 true => acting.action.click(at, Button::Left, 1).await?,
                 false => acting.action.send(&[Input::Move(at)]).await?,

@@ -79,6 +79,8 @@ struct ElementOptions {
     /// How long to wait for the element to be ready.
     #[schemars(range(max = 900_000), extend("default" = 5000))]
     timeout_ms: Option<u64>,
+    /// Fail with STALE_SNAPSHOT unless this is the version of the task's latest snapshot.
+    snapshot_version: Option<u64>,
     #[serde(flatten)]
     action: ActionOptions,
 }
@@ -109,6 +111,11 @@ struct Step {
 impl Step {
     async fn start(call: &Call, options: ElementOptions) -> Result<Self> {
         let dom = call.dom().await?;
+        let latest = dom.indices.version();
+        if let Some(version) = options.snapshot_version.filter(|version| *version != latest) {
+            let message = format!("snapshot {version} is not the latest, which is {latest}");
+            return Err(Code::StaleSnapshot.error(message).not_executed());
+        }
         let acting = call.acting(Action::load(&dom.page).await?)?;
         let patience = options.timeout_ms.map_or(ACTION_TIMEOUT, Duration::from_millis);
         Ok(Self { dom, patience, options: options.action, acting })

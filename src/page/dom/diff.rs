@@ -1,12 +1,15 @@
 //! The lines that one snapshot has and another lacks, in page order.
 
-use std::collections::HashMap;
+use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use similar::{Algorithm, capture_diff_slices_deadline};
 
 const MOST_LINES: usize = 200;
 const LONGEST_LINE: usize = 2000;
+/// Past this, the diff stays correct but may list more lines than it must.
+const EFFORT: Duration = Duration::from_millis(100);
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -25,7 +28,13 @@ pub struct Diff {
 impl Diff {
     pub(super) fn between(before: Option<&str>, after: &str) -> Self {
         let [old, new] = [before.unwrap_or_default(), after].map(|text| text.lines().collect::<Vec<_>>());
-        let (added, removed) = (surplus(&new, &old), surplus(&old, &new));
+        let (mut added, mut removed) = (Vec::new(), Vec::new());
+        for operation in capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + EFFORT)) {
+            if operation.tag() != similar::DiffTag::Equal {
+                removed.extend_from_slice(&old[operation.old_range()]);
+                added.extend_from_slice(&new[operation.new_range()]);
+            }
+        }
         let too_much = |lines: &[&str]| lines.len() > MOST_LINES || lines.iter().any(|line| line.len() > LONGEST_LINE);
         let listed = |lines: &[&str]| {
             lines
@@ -44,11 +53,4 @@ impl Diff {
             truncated: too_much(&added) || too_much(&removed),
         }
     }
-}
-
-fn surplus<'a>(lines: &[&'a str], others: &[&'a str]) -> Vec<&'a str> {
-    let mut counts = HashMap::<&str, i64>::new();
-    others.iter().for_each(|line| *counts.entry(line).or_default() += 1);
-    let unmatched = |line: &&'a str| *counts.entry(line).and_modify(|count| *count -= 1).or_insert(-1) < 0;
-    lines.iter().copied().filter(unmatched).collect()
 }

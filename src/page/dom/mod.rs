@@ -9,6 +9,7 @@ mod indices;
 mod miss;
 mod pointing;
 mod query;
+mod regions;
 mod resolve;
 mod selector;
 mod snapshot;
@@ -58,6 +59,7 @@ const DOM: Library = Library {
         include_str!("../js/dom/markdown.js"),
         include_str!("../js/dom/content.js"),
         include_str!("../js/dom/synthetic.js"),
+        include_str!("../js/dom/watch.js"),
         include_str!("../js/dom/operations.js"),
         include_str!("../js/dom/api.js"),
     ),

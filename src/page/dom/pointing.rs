@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::{Dom, Element, Needs, Query, Request, element::Verdict};
+use super::{DOM, Dom, Element, Needs, Query, Request, element::Verdict};
 use crate::{
     drivers::Engine,
     error::{Code, Result},
@@ -63,6 +63,16 @@ impl Action {
     /// Settles one step of a command that has more to do.
     pub async fn settle_step(self) -> Result<()> {
         self.settle(Settle::ByCause, None, Instant::now() + NAVIGATION_TIMEOUT).await.map(drop)
+    }
+
+    /// Turns the wheel, and waits until that has begun to scroll, if it does.
+    pub async fn turn_wheel(&self, at: Point, delta: Point) -> Result<()> {
+        self.frame().call::<Value>(&DOM, "expectScroll", Value::Null).await?;
+        self.send(&[Input::Wheel { at, delta }]).await?;
+        match self.frame().call::<Value>(&DOM, "awaitScroll", Value::Null).await {
+            Err(error) if error.code != Code::PageNavigating => Err(error),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -138,6 +148,11 @@ impl Dom {
                 }
             }
         }
+    }
+
+    /// A durable selector for the control at a point of the top document, if a click on it can stand for one there.
+    pub async fn locator_at(&self, point: Point) -> Option<String> {
+        self.page.top().call(&DOM, "locatorAt", json!(point)).await.ok().flatten()
     }
 
     pub async fn hover(&self, query: &Query, patience: Duration) -> Result<Acted> {

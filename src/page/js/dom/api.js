@@ -76,6 +76,10 @@ const api = {
   frames: fresh(frameListing),
   highlight: drawHighlights,
   verdict: guardVerdict,
+  layout: pageLayout,
+  locatorAt: fresh(locatorAt),
+  awaitScroll,
+  expectScroll,
   framesDrawn,
   node: (/** @type {number} */ handle) => handles.find(handle),
 };

@@ -131,3 +131,18 @@ function locatorOf(element) {
   // A host's own children and those of its shadow root can share a path.
   return found.length === 1 ? path.text : `${path.text} >> nth=${found.indexOf(element)}`;
 }
+
+/**
+ * A locator for the control at a point, if clicking that control does what clicking the point does.
+ * @param {Point} point
+ */
+function locatorAt(point) {
+  const hit = elementAt(point);
+  const control = closestDrawn(hit, isWidget) ?? closestDrawn(hit, isClickable);
+  if (!hit || !control || isFrame(hit) || hit.matches('canvas, video, audio, [usemap], [ismap]')) return null;
+  if (roleOf(control) === 'slider' || isTextArea(control) || isEditingHost(control)) return null;
+  // A handler without a role may care where it is clicked, unless all of it is one short caption.
+  if (!isWidget(control) && !isLabel(control) && (control.childElementCount > 2 || !isQuotable(textOf(control)))) return null;
+  const aimed = aim(control, { uncovered: true });
+  return aimed.point && !aimed.cover ? locatorOf(control) : null;
+}

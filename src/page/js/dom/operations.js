@@ -74,6 +74,12 @@ const operations = {
   conceal: (/** @type {Element} */ element) => void secretFields.add(element),
 
   reveal: (/** @type {Element} */ element) => reveal(faceOf(element), boxOf(element).height > innerHeight / 2 ? 'start' : 'center'),
+
+  /** @param {Element} element */
+  async revealAll(element) {
+    if (reveal(faceOf(element), 'nearest')) await framesDrawn();
+  },
+
   snapshot: takeSnapshot,
   placement: placementOf,
   focus: takeFocus,
@@ -90,4 +96,5 @@ const operations = {
   planChoice,
   scrollPages,
   searchText,
+  watchedContent,
 };

@@ -53,7 +53,7 @@ function centrePoint(element, locate) {
 function reveal(element, block) {
   const before = boxOf(element);
   const boxed = closestDrawn(element, (ancestor) => styleOf(ancestor).display !== 'contents') ?? element;
-  boxed.scrollIntoView({ block, inline: block === 'center' ? 'nearest' : 'center', behavior: 'instant' });
+  boxed.scrollIntoView({ block, inline: block === 'center' || block === 'nearest' ? 'nearest' : 'center', behavior: 'instant' });
   const after = boxOf(element);
   return before.top !== after.top || before.left !== after.left;
 }
@@ -68,4 +68,28 @@ function scrollPages(element, pages) {
   const start = pane.scrollTop;
   pane.scrollBy({ top: pages * pane.clientHeight, behavior: 'instant' });
   return { distance: Math.round(Math.abs(pane.scrollTop - start)), atEnd: outOfView(pane)[pages > 0 ? 'below' : 'above'] <= 1 };
+}
+
+/** The viewport's place in the page, and the page's size. */
+function pageLayout() {
+  const { scrollWidth, scrollHeight } = pageScroller();
+  return {
+    viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
+    page: { x: 0, y: 0, width: Math.max(scrollWidth, innerWidth), height: Math.max(scrollHeight, innerHeight) },
+  };
+}
+
+/** How long a turn of the wheel may take to move anything. */
+const WHEEL_LATENCY_MS = 250;
+
+/** @type {Promise<unknown> | undefined} */
+let scrollStart;
+
+function expectScroll() {
+  scrollStart = new Promise((resolve) => window.addEventListener('scroll', resolve, { capture: true, once: true }));
+}
+
+/** Browsers scroll for the wheel outside the page's thread, and tell the page later. */
+async function awaitScroll() {
+  await Promise.race([scrollStart, new Promise((resolve) => pageHooks().native.setTimeout(resolve, WHEEL_LATENCY_MS))]);
 }
