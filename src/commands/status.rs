@@ -35,6 +35,8 @@ struct TaskStatus {
     running: Option<String>,
     /// Commands running or waiting.
     inflight: usize,
+    /// Whether a connection has taken control.
+    controlled: bool,
     /// Why the task's browser is gone.
     page_error: Option<String>,
     browser: BrowserInfo,
@@ -66,7 +68,17 @@ async fn list_tasks(call: Call, _: Nothing) -> Result<Tasks> {
         let tab_count = tabs.len();
         let (url, title) = tabs.into_iter().find(|tab| tab.current).map(|tab| (tab.url, tab.title)).unzip();
         let (page_error, browser) = (task.browser.death().map(|death| death.message), BrowserInfo::of(&task.browser));
-        TaskStatus { id: task.id.clone(), url, title, tab_count, running, inflight, page_error, browser }
+        TaskStatus {
+            id: task.id.clone(),
+            url,
+            title,
+            tab_count,
+            running,
+            inflight,
+            controlled: task.is_controlled(),
+            page_error,
+            browser,
+        }
     });
     let browsers = service.pool.browsers().into_iter().map(|(browser, tasks)| BrowserStatus {
         browser: BrowserInfo::of(&browser),

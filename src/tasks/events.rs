@@ -29,6 +29,30 @@ pub enum EventKind {
     Console,
     /// A native dialog was answered: `type`, `message`, `defaultValue`, `accepted`, `seq`, `timestamp`.
     Dialog,
+    /// A connection took the task over or handed it back: `controlled`.
+    ControlChanged,
+    /// A request for a person was made, answered or expired: `requestId`, `status`, `prompt`.
+    HumanInput,
+    /// The picture changed: `image` (a data URL), `width`, `height`, `viewportWidth`, `viewportHeight`.
+    Frame,
+    /// Comes in place of a `frame` when there is no picture: `errorCode`, `msg`.
+    FrameFailed,
+    /// The `tabs` of a task whose frames are watched changed in number, URL, title or which is current.
+    TabsChanged,
+    /// One of the task's commands began: `method`, `startedAt`.
+    CommandStarted,
+    /// It ended: `method`, `startedAt`, and the numbered `entry` that it left in the history, if any.
+    CommandFinished,
+}
+
+impl EventKind {
+    /// Too frequent to send to those who have not named it.
+    pub fn is_for_viewers(self) -> bool {
+        matches!(
+            self,
+            Self::Frame | Self::FrameFailed | Self::TabsChanged | Self::CommandStarted | Self::CommandFinished
+        )
+    }
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

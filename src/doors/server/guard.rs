@@ -14,6 +14,7 @@ use url::Url;
 
 use crate::{
     commands::failure,
+    doors::dashboard,
     error::{Code, Result},
     typed_url::is_loopback,
 };
@@ -99,7 +100,7 @@ pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next
             (header::ACCESS_CONTROL_ALLOW_HEADERS, "authorization, content-type, x-filename"),
         ];
         (StatusCode::NO_CONTENT, allowed).into_response()
-    } else if guard.has_token(&request) {
+    } else if guard.has_token(&request) || dashboard::serves(request.uri().path()) {
         next.run(request).await
     } else {
         let refusal = refusal(

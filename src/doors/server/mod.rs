@@ -4,7 +4,7 @@ mod guard;
 mod http;
 mod socket;
 
-use std::{net::SocketAddr, sync::Arc};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use axum::{Router, extract::DefaultBodyLimit, middleware, routing::get, serve::ListenerExt};
 use serde_json::Value;
@@ -25,6 +25,9 @@ pub struct Serve {
     /// Address to listen on; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:10049")]
     listen: String,
+    /// Hand a task back when the connection in control has answered no ping for this long
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
+    control_timeout: u32,
     #[command(flatten)]
     guard: guard::Guard,
     #[command(flatten)]
@@ -36,6 +39,7 @@ struct Server {
     service: Arc<Service>,
     address: SocketAddr,
     started_at: jiff::Timestamp,
+    control_timeout: Duration,
 }
 
 impl Serve {
@@ -49,12 +53,18 @@ impl Serve {
         let routes = http::routes().route("/ws", get(socket::upgrade));
         let app = Router::new()
             .merge(routes.clone())
+            .merge(super::dashboard::routes())
             .nest("/playwright", routes)
             .fallback(http::not_found)
             .method_not_allowed_fallback(http::wrong_verb)
             .layer(DefaultBodyLimit::max(service.config.limits.max_message_bytes))
             .layer(middleware::from_fn_with_state(Arc::new(self.guard), guard::admit))
-            .with_state(Server { service: service.clone(), address, started_at: jiff::Timestamp::now() });
+            .with_state(Server {
+                service: service.clone(),
+                address,
+                started_at: jiff::Timestamp::now(),
+                control_timeout: Duration::from_secs(self.control_timeout.into()),
+            });
         println!("listening on http://{address}");
         let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
         tokio::select! {

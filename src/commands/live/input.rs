@@ -1,0 +1,185 @@
+//! The mouse and keyboard of the person in control. Nothing here waits for the page: the person sees it.
+
+use std::{sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::control::not_in_control;
+use crate::{
+    commands::{Call, Command, registry::Nothing},
+    error::{Code, Result},
+    page::{Aim, HOOKS, Page, keys},
+    tasks::{Feature, Task, lanes::Side, live::Activity},
+    wire::{Button, Input, Point},
+};
+
+const MOST_EVENTS: usize = 1000;
+const LONGEST_TEXT: usize = 10_000;
+const LET_GO_PATIENCE: Duration = Duration::from_secs(5);
+
+pub fn command() -> Command {
+    let click = ["down", "up"].map(|kind| json!({"type": kind, "x": 450, "y": 300}));
+    Command::new("send_input", "Sends mouse and keyboard events to the current tab. Needs `take_control`.", send)
+        .example(json!({"events": click}))
+        .immediate()
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Events {
+    /// At most 1000, with at most 10000 characters of text in each.
+    events: Vec<Event>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Move,
+    Down,
+    Up,
+    Wheel,
+    Key,
+    Text,
+    Paste,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Event {
+    #[serde(rename = "type")]
+    kind: Kind,
+    /// With `y`, where a mouse event is in the viewport.
+    x: Option<f64>,
+    y: Option<f64>,
+    #[serde(default)]
+    button: Button,
+    #[serde(default)]
+    delta_x: f64,
+    #[serde(default)]
+    delta_y: f64,
+    /// A key or chord to press and release.
+    key: Option<String>,
+    /// What to type or paste.
+    text: Option<String>,
+}
+
+enum Gesture {
+    Pointer(Point, Vec<Input>),
+    Chord(Vec<char>),
+    Type(String),
+    Paste(String),
+}
+
+impl Event {
+    fn gesture(self) -> Result<Gesture> {
+        let missing =
+            |name: &str| Code::InvalidParams.error(format!("send_input: an event lacks {name}")).not_executed();
+        let at = self.x.zip(self.y).map(|(x, y)| Point { x, y }).ok_or_else(|| missing("`x` and `y`"));
+        let pointer = |more: Option<Input>| {
+            at.clone().map(|at| Gesture::Pointer(at, [Input::Move(at)].into_iter().chain(more).collect()))
+        };
+        let text = self.text.ok_or_else(|| missing("`text`"));
+        match self.kind {
+            Kind::Move => pointer(None),
+            Kind::Down => pointer(Some(Input::Down(self.button))),
+            Kind::Up => pointer(Some(Input::Up(self.button))),
+            Kind::Wheel => at.map(|at| {
+                Gesture::Pointer(at, vec![Input::Wheel { at, delta: Point { x: self.delta_x, y: self.delta_y } }])
+            }),
+            Kind::Key => keys::chord(&self.key.ok_or_else(|| missing("`key`"))?).map(Gesture::Chord),
+            Kind::Text => text.map(Gesture::Type),
+            Kind::Paste => text.map(Gesture::Paste),
+        }
+    }
+}
+
+/// The mouse buttons that the person holds down, and in which tab.
+#[derive(Default)]
+struct Pressed(Mutex<Vec<(Button, Arc<Page>)>>);
+
+impl Feature for Pressed {}
+
+impl Pressed {
+    fn note(&self, page: &Arc<Page>, steps: &[Input]) {
+        let Some(&step @ (Input::Down(button) | Input::Up(button))) = steps.last() else { return };
+        let mut pressed = self.0.lock();
+        pressed.retain(|(held, on)| *held != button || (on.window != page.window && !on.is_closed()));
+        pressed.extend((step == Input::Down(button)).then(|| (button, page.clone())));
+    }
+}
+
+/// Releases the buttons that are still down, so that the task's next click is no drag.
+pub async fn let_go(task: &Task) {
+    let pressed = std::mem::take(&mut *task.feature::<Pressed>().0.lock());
+    for (button, page) in pressed {
+        let release = async {
+            page.begin(Aim::Point(page.pointer().unwrap_or_default())).await?.send(&[Input::Up(button)]).await
+        };
+        let _ = tokio::time::timeout(LET_GO_PATIENCE, release).await;
+    }
+}
+
+async fn send(call: Call, Events { events }: Events) -> Result<Nothing> {
+    let task = call.task()?;
+    if !call.connection()?.seats.control(&task) {
+        return Err(not_in_control());
+    }
+    let too_long = |event: &Event| event.text.as_ref().is_some_and(|text| text.chars().count() > LONGEST_TEXT);
+    if events.len() > MOST_EVENTS || events.iter().any(too_long) {
+        let message = format!("send_input takes at most {MOST_EVENTS} events, of {LONGEST_TEXT} characters each");
+        return Err(Code::LimitExceeded.error(message).not_executed());
+    }
+    let gestures = events.into_iter().map(Event::gesture).collect::<Result<Vec<_>>>()?;
+    let ticket = call.service.lanes.enter_on(Side::Person, &task.id)?;
+    ticket.turn("send_input").await;
+    let outcome = ticket.cancelled.run_until_cancelled(perform_all(&task, gestures)).await;
+    outcome.unwrap_or_else(|| Err(Code::CommandCancelled.error("send_input was cancelled").outcome_unknown()))
+}
+
+async fn perform_all(task: &Arc<Task>, gestures: Vec<Gesture>) -> Result<Nothing> {
+    let _acting = task.acting();
+    for (index, gesture) in gestures.into_iter().enumerate() {
+        let outcome = async { perform(task, &task.page().await?, gesture).await }.await;
+        task.feature::<Activity>().stir();
+        outcome.map_err(|error| {
+            if index > 0 { error.with("actionExecuted", true).with("eventsSent", index) } else { error }
+        })?;
+    }
+    // Classic WebDriver gives a new window to the task that is acting when it is noticed.
+    task.refresh_tabs().await?;
+    Ok(Nothing {})
+}
+
+async fn perform(task: &Task, page: &Arc<Page>, gesture: Gesture) -> Result<()> {
+    let aim = if let Gesture::Pointer(at, _) = gesture { Aim::Point(at) } else { Aim::Focus };
+    let action = page.begin(aim).await?;
+    match gesture {
+        Gesture::Pointer(_, steps) => {
+            task.feature::<Pressed>().note(page, &steps);
+            action.send(&steps).await
+        }
+        Gesture::Chord(chord) => action.press(&for_platform(page, chord).await?, 1).await,
+        Gesture::Type(text) => action.type_text(&text, None).await,
+        Gesture::Paste(text) => {
+            // As keys, a line break would submit the form and a tab would leave the field.
+            let plain = !text.contains(['\r', '\n', '\t']);
+            if action.insert_text(&text).await? {
+                Ok(())
+            } else if plain {
+                action.type_text(&text, None).await
+            } else {
+                action.frame().call::<bool>(&HOOKS, "insertText", json!({"text": text})).await.map(drop)
+            }
+        }
+    }
+}
+
+/// A person at a Mac presses Command where a browser elsewhere expects Control.
+async fn for_platform(page: &Arc<Page>, chord: Vec<char>) -> Result<Vec<char>> {
+    if !chord.contains(&keys::META) || page.top().run(&HOOKS, "navigator.platform.startsWith('Mac')").await? {
+        return Ok(chord);
+    }
+    Ok(chord.into_iter().map(|key| if key == keys::META { keys::CONTROL } else { key }).collect())
+}

@@ -1,0 +1,235 @@
+//! Asking a person, and getting the answer.
+
+use std::{
+    collections::BTreeMap,
+    sync::atomic::{AtomicU64, Ordering},
+    time::Duration,
+};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::{
+    commands::{Call, Command, registry::Nothing},
+    error::{Code, Error, Result},
+    tasks::{
+        TaskId, epoch_ms,
+        live::{Question, Request, Requests, Status, Step},
+    },
+};
+
+const DEFAULT_LIFETIME_SECONDS: i64 = 300;
+const LONGEST_LIFETIME_SECONDS: i64 = 86_400;
+const MOST_STEPS: usize = 20;
+const LONGEST_TEXT: usize = 10_000;
+
+pub fn commands() -> [Command; 4] {
+    let request_id = "hr-1-482913";
+    [
+        Command::new("request_human_input", "Asks a person, who answers on the service's page. Returns at once.", ask)
+            .example(json!({"prompt": "Enter the code from your phone"}))
+            .own_timeout(|_, _| None),
+        Command::new("submit_human_input", "Answers a request, or some of its steps.", submit)
+            .example(json!({"requestId": request_id, "answer": "123456"})),
+        Command::new("get_human_input", "Gives a request's answers, waiting for them if asked to.", get)
+            .example(json!({"requestId": request_id, "timeoutSeconds": 120})),
+        Command::new("list_human_inputs", "Lists the open requests of task `id`, or of all tasks.", list),
+    ]
+    .map(Command::immediate)
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Asked {
+    /// What the person is to do or tell.
+    prompt: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Ask {
+    #[serde(flatten)]
+    asked: Asked,
+    /// Several questions, answered one by one or together.
+    steps: Option<Vec<Asked>>,
+    /// Also return each picture as `imageBase64`.
+    #[serde(default)]
+    inline: bool,
+    /// In ms since 1970, at most a day ahead. It wins over the next two.
+    expires_at: Option<i64>,
+    /// 300 by default.
+    #[schemars(range(min = 1, max = 86_400))]
+    expires_in_seconds: Option<i64>,
+    /// The same, by another name.
+    #[schemars(range(min = 1, max = 86_400))]
+    timeout_seconds: Option<i64>,
+    /// The service reads no pictures, so `true` is UNSUPPORTED.
+    #[serde(default)]
+    ocr: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Report {
+    #[serde(flatten)]
+    request: Request,
+    expired: bool,
+    expires_in_seconds: Option<i64>,
+    step_count: Option<usize>,
+    pending_steps: Option<Vec<PendingStep>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct PendingStep {
+    step_id: String,
+    prompt: String,
+}
+
+fn report(mut request: Request, inline: bool) -> Report {
+    request.questions().filter(|_| !inline).for_each(|question| question.image_base64 = None);
+    let pending = |steps: &Vec<Step>| {
+        let open = steps.iter().filter(|step| step.question.answer.is_none());
+        open.map(|step| PendingStep { step_id: step.step_id.clone(), prompt: step.question.prompt.clone() }).collect()
+    };
+    Report {
+        expired: request.question.status == Status::Expired,
+        expires_in_seconds: request.is_open().then(|| (request.expires_at - epoch_ms() + 500) / 1000),
+        step_count: request.steps.as_ref().map(Vec::len),
+        pending_steps: request.steps.as_ref().map(pending),
+        request,
+    }
+}
+
+fn invalid(message: &str) -> Error {
+    Code::InvalidParams.error(message).not_executed()
+}
+
+fn bounded(text: String) -> Result<String> {
+    if text.chars().count() > LONGEST_TEXT {
+        let message = format!("a prompt or an answer has at most {LONGEST_TEXT} characters");
+        return Err(Code::LimitExceeded.error(message).not_executed());
+    }
+    Ok(text)
+}
+
+impl Asked {
+    async fn question(self, _call: &Call, fallback: Option<&str>) -> Result<Question> {
+        let prompt = self.prompt.filter(|prompt| !prompt.trim().is_empty()).or(fallback.map(str::to_owned));
+        let prompt = prompt.ok_or_else(|| invalid("give a `prompt`, or `steps` that each have one"))?;
+        Ok(Question { prompt: bounded(prompt)?, ..Question::default() })
+    }
+}
+
+impl Ask {
+    fn expiry(&self) -> Result<i64> {
+        let (now, seconds) = (epoch_ms(), self.expires_in_seconds.or(self.timeout_seconds));
+        let at = self.expires_at.unwrap_or(now + 1000 * seconds.unwrap_or(DEFAULT_LIFETIME_SECONDS));
+        if at <= now || at > now + 1000 * LONGEST_LIFETIME_SECONDS {
+            let message = format!("`expiresAt` must be within the next day, in ms since 1970; it is now {now}");
+            return Err(Code::InvalidArgument.error(message).not_executed());
+        }
+        Ok(at)
+    }
+}
+
+async fn ask(call: Call, params: Ask) -> Result<Report> {
+    static COUNT: AtomicU64 = AtomicU64::new(1);
+    let (task, expires_at, asked_steps) = (call.task()?, params.expiry()?, params.steps.unwrap_or_default());
+    if params.ocr {
+        return Err(Code::Unsupported.error("there is no OCR; the person reads the picture").not_executed());
+    }
+    if asked_steps.len() > MOST_STEPS {
+        return Err(Code::LimitExceeded.error(format!("a request has at most {MOST_STEPS} steps")).not_executed());
+    }
+    let question =
+        params.asked.question(&call, (!asked_steps.is_empty()).then_some("Please answer each step.")).await?;
+    let mut steps = Vec::new();
+    for asked in asked_steps {
+        steps.push(Step { step_id: format!("s{}", steps.len() + 1), question: asked.question(&call, None).await? });
+    }
+    let request = Request {
+        request_id: format!("hr-{}-{}", COUNT.fetch_add(1, Ordering::Relaxed), fastrand::u32(100_000..1_000_000)),
+        url: task.tabs_as_last_seen().into_iter().find(|tab| tab.current).map(|tab| tab.url).unwrap_or_default(),
+        steps: Some(steps).filter(|steps| !steps.is_empty()),
+        question,
+        expires_at,
+    };
+    task.ask(request.clone())?;
+    if let Some(tab) = task.current_tab().filter(|_| !task.browser.spec.headless) {
+        tokio::spawn(async move { task.raise(&tab).await.map(drop) });
+    }
+    Ok(report(request, params.inline))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Submit {
+    request_id: String,
+    answer: Option<String>,
+    /// The step that `answer` is for.
+    step_id: Option<String>,
+    /// Answers by step id.
+    answers: Option<Map<String, Value>>,
+}
+
+async fn submit(call: Call, params: Submit) -> Result<Report> {
+    let step = |id: String| id.trim().to_lowercase();
+    let mut answers = BTreeMap::new();
+    for (id, answer) in params.answers.unwrap_or_default() {
+        let text = match answer {
+            Value::String(text) => text,
+            Value::Number(_) | Value::Bool(_) => answer.to_string(),
+            _ => return Err(invalid("each of `answers` must be text")),
+        };
+        answers.insert(Some(step(id)), bounded(text)?);
+    }
+    if let Some(answer) = params.answer {
+        answers.insert(params.step_id.map(step), bounded(answer)?);
+    }
+    if answers.is_empty() {
+        return Err(invalid("give `answer`, or `answers` by step id"));
+    }
+    Ok(report(call.task()?.answer(params.request_id.trim(), answers)?, false))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Get {
+    request_id: String,
+    /// Wait this long for the whole answer. Running out of time is a success, with the status as it is then.
+    #[schemars(range(min = 0, max = 900))]
+    #[serde(default)]
+    timeout_seconds: f64,
+}
+
+async fn get(call: Call, params: Get) -> Result<Report> {
+    let (requests, id) = (call.task()?.feature::<Requests>(), params.request_id.trim());
+    let _ = tokio::time::timeout(Duration::from_secs_f64(params.timeout_seconds), requests.ended(id)).await;
+    Ok(report(requests.get(id)?, false))
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Listed {
+    id: TaskId,
+    #[serde(flatten)]
+    request: Request,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Open {
+    /// With their pictures, and without the answers given so far.
+    requests: Vec<Listed>,
+}
+
+async fn list(call: Call, _: Nothing) -> Result<Open> {
+    let tasks = if call.id.is_some() { vec![call.task()?] } else { call.service.tasks() };
+    let mut requests = Vec::new();
+    for task in tasks {
+        for mut request in task.feature::<Requests>().open() {
+            request.questions().for_each(|question| question.answer = None);
+            requests.push(Listed { id: task.id.clone(), request });
+        }
+    }
+    Ok(Open { requests })
+}

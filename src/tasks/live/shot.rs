@@ -1,0 +1,123 @@
+//! One look at a task's current tab, encoded once for each size and quality that its viewers want.
+
+use std::{sync::Arc, time::Duration};
+
+use serde_json::json;
+use tokio::sync::Mutex;
+
+use crate::{
+    config::Size,
+    error::{Code, Error, Result},
+    page::{Encoding, NAVIGATION_TIMEOUT, Page},
+    tasks::{
+        Task, TaskId,
+        events::{EventKind, TaskEvent},
+    },
+    wire::{Capture, WireKind},
+};
+
+const BIDI_PATIENCE: Duration = Duration::from_secs(5);
+
+pub struct Shot {
+    page: Arc<Page>,
+    size: Size,
+    png: Vec<u8>,
+    events: Mutex<Vec<(Encoding, Arc<TaskEvent>)>>,
+}
+
+/// What a task looks like, or why that cannot be told.
+#[derive(Clone)]
+pub struct Sight(pub(super) Result<Arc<Shot>>);
+
+impl PartialEq for Sight {
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Ok(first), Ok(second)) => first.size == second.size && first.png == second.png,
+            (Err(first), Err(second)) => first.code == second.code,
+            _ => false,
+        }
+    }
+}
+
+impl Sight {
+    /// `None` while the document is being replaced. `with_text` also refreshes the tabs' titles and the console.
+    pub(super) async fn of(task: &Arc<Task>, with_text: bool) -> Option<Self> {
+        // Giving up on a classic request costs the tab, so a viewer is as patient as a command.
+        let patience = if is_classic(task) { NAVIGATION_TIMEOUT } else { BIDI_PATIENCE };
+        let outcome = tokio::time::timeout(patience, look(task, with_text)).await;
+        match outcome.unwrap_or_else(|_| Err(Code::CaptureFailed.error("the page does not answer"))) {
+            Err(error) if matches!(error.code, Code::PageNavigating | Code::TaskNotFound) => None,
+            outcome => outcome.transpose().map(|shot| Self(shot.map(Arc::new))),
+        }
+    }
+
+    /// The `frame` or `frame_failed` event.
+    pub async fn event(&self, id: &TaskId, encoding: Encoding) -> Arc<TaskEvent> {
+        let encoded = async { self.0.clone()?.event(id, encoding).await };
+        encoded.await.unwrap_or_else(|error: Error| {
+            let data = json!({"errorCode": error.code, "msg": error.message});
+            Arc::new(TaskEvent { event: EventKind::FrameFailed, id: id.clone(), data })
+        })
+    }
+}
+
+impl Shot {
+    async fn event(&self, id: &TaskId, encoding: Encoding) -> Result<Arc<TaskEvent>> {
+        let mut events = self.events.lock().await;
+        if let Some((_, event)) = events.iter().find(|(known, _)| *known == encoding) {
+            return Ok(event.clone());
+        }
+        let picture = self.page.encode(Capture { png: self.png.clone(), unclipped: false }, None, encoding).await?;
+        let data = json!({
+            "image": picture.data_url(), "width": picture.width, "height": picture.height,
+            "viewportWidth": self.size.width, "viewportHeight": self.size.height,
+        });
+        let event = Arc::new(TaskEvent { event: EventKind::Frame, id: id.clone(), data });
+        events.push((encoding, event.clone()));
+        Ok(event)
+    }
+}
+
+pub(super) fn is_classic(task: &Task) -> bool {
+    task.browser.wire().kind() == WireKind::Classic
+}
+
+async fn look(task: &Arc<Task>, with_text: bool) -> Result<Option<Shot>> {
+    task.browser.death().map_or(Ok(()), Err)?;
+    let tab = task.current_tab().ok_or_else(|| Code::ActionFailed.error("the task has no tab open"))?;
+    let page = task.ready(&tab).await?;
+    let shot = async {
+        if with_text || page.state().navigating {
+            page.poll().await?;
+        }
+        if page.state().navigating {
+            return Ok(None);
+        }
+        if with_text {
+            read_text(task, &page).await?;
+        }
+        let png = page.capture(None).await?.png;
+        Ok(Some(Shot { page: page.clone(), size: page.viewport().size, png, events: Mutex::default() }))
+    };
+    // Chrome may never answer a capture that a navigation overtook.
+    let started = page.state().navigations_started;
+    let overtaken = page.until(|state| state.navigations_started != started);
+    let outcome = tokio::select! {
+        outcome = shot => outcome,
+        outcome = overtaken, if !is_classic(task) => outcome.map(|()| None),
+    };
+    if page.is_closed() { Ok(None) } else { outcome }
+}
+
+async fn read_text(task: &Task, page: &Arc<Page>) -> Result<()> {
+    page.describe().await?;
+    if is_classic(task) {
+        // Its other tabs stay as last seen, since asking one brings it to the front.
+        return page.collect_console().await;
+    }
+    for tab in task.tabs().into_iter().filter(|tab| tab.page.window != page.window && tab.page.state().title.is_empty())
+    {
+        tokio::spawn(tokio::time::timeout(BIDI_PATIENCE, async move { tab.page.describe().await }));
+    }
+    Ok(())
+}
