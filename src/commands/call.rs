@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::Subscriptions;
+use super::Connection;
 use crate::{
     error::{Code, Result},
     page::Page,
@@ -17,7 +17,7 @@ pub struct Call {
     pub service: Arc<Service>,
     pub id: Option<TaskId>,
     /// Present when the command came over a WebSocket.
-    pub subscriptions: Option<Arc<Subscriptions>>,
+    pub connection: Option<Arc<Connection>>,
     pub deadline: Instant,
     pub(super) notes: Arc<Mutex<Notes>>,
 }

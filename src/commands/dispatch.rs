@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 use tracing::Instrument;
 
-use super::{Call, Prepared, Subscriptions, find, history, registry::Queue};
+use super::{Call, Connection, Prepared, find, history, live, registry::Queue};
 use crate::{
     error::{Code, Error, Result},
     tasks::{Service, TaskId, epoch_ms, lanes::Ticket},
@@ -21,17 +21,16 @@ const VERBATIM_FIELDS: &[&str] = &["result", "actual", "expected", "params", "sc
 pub fn submit(
     service: &Arc<Service>,
     mut request: Value,
-    subscriptions: Option<Arc<Subscriptions>>,
+    connection: Option<Arc<Connection>>,
 ) -> impl Future<Output = Value> + use<> {
     let mut envelope = Map::new();
     if let Some(request_id) = request.get("requestId") {
         envelope.insert("requestId".into(), request_id.clone());
     }
-    let running = admit(service, &mut request, &mut envelope).map(|(prepared, id, ticket)| {
+    let running = admit(service, connection.as_deref(), &mut request, &mut envelope).map(|(prepared, id, ticket)| {
         let span =
             tracing::info_span!("command", method = prepared.command.name, task = id.as_ref().map(TaskId::as_str));
-        let call =
-            Call { service: service.clone(), id, subscriptions, deadline: Instant::now(), notes: Arc::default() };
+        let call = Call { service: service.clone(), id, connection, deadline: Instant::now(), notes: Arc::default() };
         let mut running = Box::pin(run_in_turn(call, prepared, ticket).instrument(span));
         // Begun here, so that a `subscribe` or `cancel_command` takes effect in the order sent.
         match running.as_mut().now_or_never() {
@@ -79,6 +78,7 @@ fn drop_nulls(value: &mut Value) {
 
 fn admit(
     service: &Service,
+    connection: Option<&Connection>,
     request: &mut Value,
     envelope: &mut Map<String, Value>,
 ) -> Result<(Prepared, Option<TaskId>, Option<Ticket>)> {
@@ -94,7 +94,7 @@ fn admit(
     let ticket = match (queue, &id) {
         (Queue::None, _) | (_, None) => None,
         (Queue::Clearing, Some(id)) => Some(service.lanes.clear(id)),
-        (_, Some(id)) => Some(service.lanes.enter(id)?),
+        (_, Some(id)) => Some(live::enter(service, id, connection)?),
     };
     Ok((prepared, id, ticket))
 }
@@ -128,6 +128,7 @@ impl Prepared {
     /// Runs the command under its own deadline, in the turn that the caller holds, and records it.
     pub async fn execute(self, caller: &Call) -> Result<Value> {
         let Self { command, params, unknown_params, common, deadline, run } = self;
+        let step = live::Step::begin(caller, command.name, (command.queue)(&params)).await;
         let (began, started_at) = (Instant::now(), epoch_ms());
         let call = Call { deadline: began + deadline, notes: Arc::default(), ..caller.clone() };
         let running = tokio::time::timeout(deadline, AssertUnwindSafe(run(call.clone())).catch_unwind());
@@ -147,7 +148,7 @@ impl Prepared {
             }
         }
         tracing::debug!(error = ?outcome.as_ref().err().map(|error| error.code), elapsed = ?began.elapsed(), "done");
-        if (command.queue)(&params) != Queue::None {
+        if step.recorded {
             let ran = history::Ran { command, params, sensitive: common.sensitive, started_at, took: began.elapsed() };
             history::record(&call, ran, &outcome);
         }

@@ -9,6 +9,7 @@ mod dispatch;
 mod elements;
 mod history;
 mod lifecycle;
+pub mod live;
 mod logs;
 mod mouse;
 mod navigation;
@@ -27,14 +28,15 @@ use std::sync::LazyLock;
 
 pub use call::Call;
 pub use dispatch::{failure, submit};
+pub use live::Connection;
 pub use registry::{Command, Group, Prepared, find};
-pub use subscriptions::Subscriptions;
 
 pub static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
     vec![
         lifecycle::group(),
         status::group(),
         subscriptions::group(),
+        live::group(),
         browser_action::group(),
         history::group(),
         navigation::group(),

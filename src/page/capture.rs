@@ -8,6 +8,8 @@ use crate::{
 
 /// Chrome is sometimes unable to capture just after a load.
 const ATTEMPTS: usize = 4;
+/// A capture that takes longer is taken to be stuck, and holds up nothing.
+const LONGEST_WAIT: std::time::Duration = std::time::Duration::from_secs(2);
 
 impl Page {
     /// The viewport, or a region of the document, with one image pixel for each CSS pixel where the format allows.
@@ -15,7 +17,15 @@ impl Page {
         self.encode(self.capture(region).await?, region, encoding).await
     }
 
+    /// Chrome changes a tab's size and scale for a capture and then puts back what it found, so a viewer's capture must
+    /// overlap no other, and no resize.
+    pub(super) async fn after_captures(&self) -> Option<tokio::sync::MutexGuard<'_, ()>> {
+        self.host.engine.has_devtools().then_some(())?;
+        tokio::time::timeout(LONGEST_WAIT, self.capturing.lock()).await.ok()
+    }
+
     pub async fn capture(&self, region: Option<Rect>) -> Result<Capture> {
+        let _alone = self.after_captures().await;
         let attempt = || self.across_navigations(|| self.while_alive(self.wire().capture(&self.window, region)));
         for _ in 1..ATTEMPTS {
             match attempt().await {

@@ -57,6 +57,7 @@ pub struct Page {
     viewport: Mutex<Viewport>,
     pointer: Mutex<Option<Point>>,
     console: console::Console,
+    capturing: tokio::sync::Mutex<()>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -74,7 +75,15 @@ impl Page {
         on_console: impl Fn(ConsoleLine) + Send + Sync + 'static,
     ) -> Arc<Self> {
         let (state, console) = (watch::Sender::default(), console::Console::new(on_console));
-        Arc::new(Self { host, window, state, viewport: Mutex::new(viewport), pointer: Mutex::default(), console })
+        Arc::new(Self {
+            host,
+            window,
+            state,
+            viewport: Mutex::new(viewport),
+            pointer: Mutex::default(),
+            console,
+            capturing: Default::default(),
+        })
     }
 
     pub fn wire(&self) -> &dyn Wire {
@@ -105,6 +114,7 @@ impl Page {
     }
 
     pub async fn set_viewport(&self, viewport: Viewport) -> Result<()> {
+        let _alone = self.after_captures().await;
         self.across_navigations(|| self.while_alive(self.wire().set_viewport(&self.window, viewport))).await?;
         *self.viewport.lock() = viewport;
         Ok(())

@@ -88,6 +88,7 @@ impl Service {
             let prepared = browser.take_window().await.map_err(|error| browser.death().unwrap_or(error))?;
             let task = Arc::new(Task::new(&service, id, &spec, browser, prepared.jar));
             *task.holdings.lock() = Some((lease, permit));
+            service.tasks.lock().insert(task.id.clone(), task.clone());
             task.emit(EventKind::TaskStarted, json!({"browser": spec.browser.kind}));
             let page = task.add_tab(&prepared.window, Some(prepared.viewport), false).page;
             let starting = Starting { service, task, kept: false };
@@ -96,8 +97,7 @@ impl Service {
             }
             Ok(starting)
         });
-        let starting: Result<Starting> = starting.await.expect("starting a task does not panic");
-        starting.inspect(|starting| _ = self.tasks.lock().insert(starting.task.id.clone(), starting.task.clone()))
+        starting.await.expect("starting a task does not panic")
     }
 
     pub async fn close(self: &Arc<Self>, task: &Arc<Task>, reason: &str, close_browser: bool) -> Result<Closed> {
@@ -171,7 +171,8 @@ impl Service {
                 let unattended = task.browser.spec.headless || task.browser.death().is_some();
                 let idle = !patience.is_zero()
                     && task.last_used.lock().elapsed() > patience
-                    && service.lanes.load(&task.id).1 == 0;
+                    && service.lanes.load(&task.id).1 == 0
+                    && !task.is_attended();
                 if unattended && idle {
                     tokio::spawn(service.dismantle(&task, "it was idle", false, true));
                 }

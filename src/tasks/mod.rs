@@ -9,6 +9,7 @@ mod id;
 pub mod journal;
 pub mod lanes;
 mod lifecycle;
+pub mod live;
 mod pool;
 mod profile;
 mod tabs;

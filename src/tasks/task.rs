@@ -108,6 +108,9 @@ impl Task {
     }
 
     pub(super) fn log(&self, line: ConsoleLine) {
+        if self.is_private() {
+            return;
+        }
         self.emit(EventKind::Console, &line);
         self.journal.lock().log(line);
     }
