@@ -13,8 +13,8 @@ use crate::{
 };
 
 const LONGEST_KEPT_TEXT: usize = 20_000;
-/// Parameters that may carry what is typed.
-const TYPED: &[&str] = &["text", "value", "keys", "key", "xml"];
+/// Parameters that may carry what is typed, or assert on it.
+const TYPED: &[&str] = &["text", "value", "keys", "key", "xml", "equals", "contains"];
 
 pub fn group() -> Group {
     let summary = "Lists what the task has done, oldest first.";
@@ -54,9 +54,15 @@ pub(super) fn record(call: &Call, ran: Ran, outcome: &Result<Value>) {
         error_code: outcome.as_ref().err().map(|error| error.code),
         msg: outcome.as_ref().err().map(|error| error.message.clone()),
         locator: locator.or(notes.locator),
+        other_locators: outcome.as_ref().map(other_locators).unwrap_or_default(),
         started_at,
         duration_ms: took.as_millis() as u64,
     });
+}
+
+fn other_locators(data: &Value) -> Vec<String> {
+    let fields = data["fields"].as_array().into_iter().flatten().map(|field| &field["locator"]);
+    fields.chain([&data["targetLocator"]]).map_while(Value::as_str).map(str::to_owned).collect()
 }
 
 fn scrub(name: &str, value: &mut Value, secret: &dyn Fn(&str, &str) -> bool) {

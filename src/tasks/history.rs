@@ -22,6 +22,9 @@ pub struct Entry {
     pub msg: Option<String>,
     /// A durable selector for what the command hit.
     pub locator: Option<String>,
+    /// Likewise for a drag's destination, or for each field of a form.
+    #[serde(skip)]
+    pub other_locators: Vec<String>,
     pub started_at: i64,
     pub duration_ms: u64,
 }
