@@ -2,22 +2,42 @@
 
 use std::{io::IsTerminal, process::ExitCode};
 
-use clap::{ArgAction, CommandFactory, FromArgMatches, builder::BoolishValueParser};
+use clap::{ArgAction, ArgMatches, CommandFactory, FromArgMatches, builder::BoolishValueParser};
+use tokio::runtime;
+use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
-use super::server;
+use super::{
+    call, doctor, mcp,
+    output::{Exit, print},
+    run, schema, server,
+};
+use crate::config::{BrowserChoice, Config};
 
 #[derive(clap::Parser)]
 #[command(version, about)]
 enum Cli {
     /// Serve commands over a WebSocket and HTTP
     Serve(server::Serve),
+    /// Run scenario files on one or more browsers
+    Run(run::Args),
+    /// Send one command to a running service
+    Call(call::Args),
+    /// Serve the commands as MCP tools on standard input and output
+    Mcp(mcp::Args),
+    /// Check the browsers and drivers, and print the fix for what fails
+    Doctor {
+        #[command(flatten)]
+        config: Config,
+    },
+    /// Print the JSON Schema of every request, reply and event
+    Schema,
 }
 
 /// Lets every flag be set as `TABWIRE_<FLAG>`.
 fn read_environment(subcommand: clap::Command) -> clap::Command {
     subcommand.mut_args(|flag| {
-        let Some(name) = flag.get_long() else { return flag };
+        let Some(name) = flag.get_long().filter(|name| *name != "help") else { return flag };
         let variable = format!("TABWIRE_{}", name.to_uppercase().replace('-', "_"));
         let flag = flag.env(variable).hide_env_values(true);
         if matches!(flag.get_action(), ArgAction::SetTrue) {
@@ -28,19 +48,76 @@ fn read_environment(subcommand: clap::Command) -> clap::Command {
     })
 }
 
+/// Makes `--browser` a list, for a subcommand that visits each.
+fn list_browsers(subcommand: clap::Command) -> clap::Command {
+    subcommand.mut_args(|flag| match flag.get_long() {
+        Some("browser") => flag.action(ArgAction::Append).value_delimiter(',').help("Browsers, such as chrome,firefox"),
+        _ => flag,
+    })
+}
+
+fn listed_browsers(matches: &ArgMatches) -> Vec<BrowserChoice> {
+    let flags = matches.subcommand().map(|(_, flags)| flags);
+    let given = flags.filter(|flags| flags.value_source("browser") != Some(clap::parser::ValueSource::DefaultValue));
+    given.and_then(|flags| flags.get_many("browser")).into_iter().flatten().copied().collect()
+}
+
+fn definition() -> clap::Command {
+    Cli::command().mut_subcommands(|subcommand| match subcommand.get_name() {
+        "run" | "doctor" => read_environment(list_browsers(subcommand)),
+        _ => read_environment(subcommand),
+    })
+}
+
+/// Cancelled by SIGINT or SIGTERM, so that browsers and tasks are closed before the exit.
+fn interruption() -> CancellationToken {
+    let (signal, interrupted) = (server::stop_signal(), CancellationToken::new());
+    let guard = interrupted.clone().drop_guard();
+    tokio::spawn(async move {
+        signal.await;
+        drop(guard);
+    });
+    interrupted
+}
+
+async fn dispatch(cli: Cli, matches: &ArgMatches) -> Result<Exit, String> {
+    match cli {
+        Cli::Serve(flags) => flags.run().await.map(|()| Exit::Passed).map_err(|error| error.message),
+        Cli::Run(flags) => run::run(flags, listed_browsers(matches), interruption()).await,
+        Cli::Call(flags) => {
+            let usage = || {
+                let mut tabwire = definition();
+                tabwire.build();
+                tabwire.find_subcommand_mut("call").map(|call| call.render_help().to_string()).unwrap_or_default()
+            };
+            call::call(flags, usage).await
+        }
+        Cli::Mcp(flags) => mcp::serve(flags, interruption()).await,
+        Cli::Doctor { config } => doctor::doctor(config, listed_browsers(matches), interruption()).await,
+        Cli::Schema => {
+            print(&format!("{:#}", schema::document()));
+            Ok(Exit::Passed)
+        }
+    }
+}
+
 pub fn main() -> ExitCode {
-    let matches = Cli::command().mut_subcommands(read_environment).get_matches();
+    let matches = definition().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let filter = EnvFilter::try_from_env("TABWIRE_LOG").unwrap_or_else(|_| EnvFilter::new("info"));
+    let level = if matches!(cli, Cli::Serve(_)) { "info" } else { "warn" };
+    let filter = EnvFilter::try_from_env("TABWIRE_LOG").unwrap_or_else(|_| EnvFilter::new(level));
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     logs.with_ansi(std::io::stderr().is_terminal()).init();
-    let runtime = tokio::runtime::Runtime::new().expect("the system gives threads");
-    let outcome = match cli {
-        Cli::Serve(flags) => runtime.block_on(flags.run()),
-    };
+    // Starting a thread for each core would be a good part of a `call`.
+    let is_brief = matches!(cli, Cli::Call(_));
+    let mut runtime =
+        if is_brief { runtime::Builder::new_current_thread() } else { runtime::Builder::new_multi_thread() };
+    let runtime = runtime.enable_all().build().expect("the system gives threads");
+    let outcome = runtime.block_on(dispatch(cli, &matches));
     runtime.shutdown_background();
-    outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
-        eprintln!("tabwire: {error}");
-        ExitCode::from(2)
-    })
+    let exit = outcome.unwrap_or_else(|error| {
+        error.lines().for_each(|line| eprintln!("tabwire: {line}"));
+        Exit::CouldNotRun
+    });
+    ExitCode::from(exit as u8)
 }
