@@ -108,10 +108,10 @@ pub fn main() -> ExitCode {
     let filter = EnvFilter::try_from_env("TABWIRE_LOG").unwrap_or_else(|_| EnvFilter::new(level));
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     logs.with_ansi(std::io::stderr().is_terminal()).init();
-    // Starting a thread for each core would be a good part of a `call`.
-    let is_brief = matches!(cli, Cli::Call(_));
+    // A `call` is too brief to start threads for, and on one thread MCP calls begin in the order sent.
+    let one_thread = matches!(cli, Cli::Call(_) | Cli::Mcp(_));
     let mut runtime =
-        if is_brief { runtime::Builder::new_current_thread() } else { runtime::Builder::new_multi_thread() };
+        if one_thread { runtime::Builder::new_current_thread() } else { runtime::Builder::new_multi_thread() };
     let runtime = runtime.enable_all().build().expect("the system gives threads");
     let outcome = runtime.block_on(dispatch(cli, &matches));
     runtime.shutdown_background();

@@ -61,7 +61,9 @@ pub fn document() -> Value {
             "required": if needs_params { json!(["method", "params"]) } else { json!(["method"]) },
             "examples": [{"id": "1001", "method": command.name, "params": command.example}],
         });
-        let success = reply(true, command.reply_schema().clone());
+        let mut data = command.reply_schema().clone();
+        excuse_nulls(&mut data);
+        let success = reply(true, data);
         definitions.insert(format!("{}.request", command.name), request);
         definitions.insert(format!("{}.reply", command.name), json!({"oneOf": [success, refer("failure")]}));
     }
@@ -74,6 +76,23 @@ pub fn document() -> Value {
     });
     drop_rust_formats(&mut document);
     document
+}
+
+/// A reply leaves out its nulls, so a field that may hold any value may be absent.
+fn excuse_nulls(schema: &mut Value) {
+    let shape = Shape::new(schema);
+    let is_typed = |name: &&str| shape.property(name).is_some_and(|field| !field.types().is_empty());
+    let required = json!(shape.required().into_iter().filter(is_typed).collect::<Vec<_>>());
+    match schema {
+        Value::Object(keywords) => {
+            if let Some(names @ Value::Array(_)) = keywords.get_mut("required") {
+                *names = required;
+            }
+            keywords.values_mut().for_each(excuse_nulls);
+        }
+        Value::Array(items) => items.iter_mut().for_each(excuse_nulls),
+        _ => {}
+    }
 }
 
 /// `uint32` and the like are no formats of JSON Schema, and strict validators refuse them.
