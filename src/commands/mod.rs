@@ -14,6 +14,7 @@ mod logs;
 mod mouse;
 mod navigation;
 mod params;
+mod recording;
 #[cfg(test)]
 mod reference;
 mod registry;
@@ -29,6 +30,7 @@ use std::sync::LazyLock;
 pub use call::Call;
 pub use dispatch::{failure, submit};
 pub use live::Connection;
+pub use registry::schema_of;
 pub use registry::{Command, Group, Prepared, find};
 
 pub static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
@@ -39,6 +41,7 @@ pub static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
         live::group(),
         browser_action::group(),
         history::group(),
+        recording::group(),
         navigation::group(),
         tabs::group(),
         elements::page_group(),
