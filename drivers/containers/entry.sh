@@ -4,6 +4,7 @@
 # PORT is the public port. ALLOWED_HOSTS lists dotted host names that clients may use, separated by spaces or commas.
 set -euo pipefail
 
+here=$(cd "$(dirname "$0")" && pwd)
 browser=${1:-}
 shift || true
 export DRIVER_PORT=${DRIVER_PORT:-19515}
@@ -14,7 +15,7 @@ chrome)
     ;;
 firefox)
     export PORT=${PORT:-4444} BIDI_PORT=${BIDI_PORT:-19516}
-    driver=(geckodriver --port "$DRIVER_PORT" --websocket-port "$BIDI_PORT")
+    driver=(geckodriver --port "$DRIVER_PORT" --websocket-port "$BIDI_PORT" --binary "$here/firefox.sh")
     ;;
 *)
     echo "usage: entry.sh chrome|firefox [DRIVER-ARG...]" >&2
@@ -27,5 +28,5 @@ export ALLOWED_HOSTS="host.docker.internal ${hosts//,/ }"
 trap 'jobs -p | xargs -r kill 2>/dev/null; wait' EXIT
 trap 'exit 0' TERM INT
 "${driver[@]}" "$@" &
-haproxy -db -f "$(dirname "$0")/gateway.cfg" &
+haproxy -db -f "$here/gateway.cfg" &
 wait -n

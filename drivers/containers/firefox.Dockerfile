@@ -10,7 +10,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 browser
 COPY --from=geckodriver /out/bin/geckodriver /usr/local/bin/
-COPY drivers/containers/entry.sh drivers/containers/gateway.cfg /opt/driver/
+COPY drivers/containers/entry.sh drivers/containers/firefox.sh drivers/containers/gateway.cfg /opt/driver/
 USER 1000
 EXPOSE 4444
 HEALTHCHECK --interval=5s CMD ["sh", "-c", "curl -fs http://127.0.0.1:${PORT:-4444}/status"]

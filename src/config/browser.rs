@@ -1,10 +1,11 @@
 //! Which browsers run, and how they are reached.
 
-use std::path::PathBuf;
+use std::{marker::PhantomData, path::PathBuf, time::Duration};
 
-use url::Url;
-
-use super::{BrowserChoice, BrowserKind, PerBrowser, Recording, Size, WireChoice};
+use super::{
+    BrowserChoice, BrowserKind, DebugAddress, Endpoint, PerBrowser, Recording, Size, WireChoice,
+    remote::{ExtraCapabilities, Unechoed, seconds},
+};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct BrowserConfig {
@@ -21,11 +22,23 @@ pub struct BrowserConfig {
     #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
     pub wire: WireChoice,
     /// Use a running chromedriver, geckodriver or Selenium Grid; repeatable
-    #[arg(long, value_name = "BROWSER=URL")]
-    pub driver: Vec<PerBrowser<Url>>,
+    #[arg(long, value_name = "BROWSER=URL", value_parser = Unechoed::<PerBrowser<Endpoint>>(PhantomData))]
+    pub driver: Vec<PerBrowser<Endpoint>>,
+    /// WebDriver capabilities to merge into the service's own; repeatable
+    #[arg(long, value_name = "BROWSER=JSON", value_parser = Unechoed::<PerBrowser<ExtraCapabilities>>(PhantomData))]
+    pub capabilities: Vec<PerBrowser<ExtraCapabilities>>,
+    /// How long a --driver may take to give a session, up to 55; a full Grid fails a start after this
+    #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = seconds::<55>)]
+    pub session_wait: Duration,
+    /// How often a --driver session is kept alive and checked
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds::<86_400>)]
+    pub keep_alive: Duration,
+    /// How long a --driver session is held after its last task
+    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = seconds::<86_400>)]
+    pub release_after: Duration,
     /// The running Chrome that remote mode joins
     #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:9222")]
-    pub attach: String,
+    pub attach: DebugAddress,
     /// Keep a headless browser ready for isolated and launched tasks; repeatable
     #[arg(long, value_name = "BROWSER", value_delimiter = ',')]
     pub warm: Vec<BrowserChoice>,
@@ -44,7 +57,7 @@ pub struct BrowserConfig {
 }
 
 impl BrowserConfig {
-    pub fn endpoint(&self, kind: BrowserKind) -> Option<&Url> {
+    pub fn endpoint(&self, kind: BrowserKind) -> Option<&Endpoint> {
         PerBrowser::matching(&self.driver, kind).last()
     }
 }

@@ -73,7 +73,9 @@ impl<T: FromStr<Err: fmt::Display>> FromStr for PerBrowser<T> {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (name, value) = text.split_once('=').ok_or("expected BROWSER=VALUE, such as chrome=...")?;
-        let kind = name.parse::<BrowserChoice>()?.0.ok_or("name a browser: chrome, chromium, edge or firefox")?;
+        let kind = name.parse::<BrowserChoice>().ok().and_then(|choice| choice.0);
+        // With the name forgotten, what stands before `=` may be part of a secret, so it is not quoted.
+        let kind = kind.ok_or("unknown browser before `=`; use chrome, chromium, edge or firefox")?;
         Ok(Self { kind, value: value.trim().parse().map_err(|cause: T::Err| cause.to_string())? })
     }
 }

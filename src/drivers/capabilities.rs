@@ -1,5 +1,7 @@
 //! What a new session asks for: launch arguments, preferences and WebDriver capabilities.
 
+use std::net::SocketAddr;
+
 use fantoccini::wd::Capabilities;
 use serde_json::{Value, json};
 
@@ -31,8 +33,14 @@ const CHROMIUM_ARGUMENTS: &[&str] = &[
      OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,HttpsUpgrades,PaintHolding",
 ];
 
-/// `local` is the driver when it runs on this machine.
-pub fn build(config: &BrowserConfig, launch: &Launch, local: Option<&DriverProcess>, bidi: bool) -> Capabilities {
+/// `local` is the driver when it runs on this machine, and `join` leads to a browser that is already open.
+pub fn build(
+    config: &BrowserConfig,
+    launch: &Launch,
+    local: Option<&DriverProcess>,
+    join: Option<SocketAddr>,
+    bidi: bool,
+) -> Capabilities {
     let mut capabilities = json!({
         "pageLoadStrategy": "none",
         // Dialogs are answered by the task that owns the tab. Classic WebDriver cannot see `beforeunload`.
@@ -49,8 +57,8 @@ pub fn build(config: &BrowserConfig, launch: &Launch, local: Option<&DriverProce
         BrowserKind::Edge => ("MicrosoftEdge", "ms:edgeOptions", chromium(launch, local)),
         _ => ("chrome", "goog:chromeOptions", chromium(launch, local)),
     };
-    if launch.attach {
-        options = json!({"debuggerAddress": config.attach});
+    if let Some(address) = join {
+        options = json!({"debuggerAddress": address});
     } else {
         let arguments = options["args"].as_array_mut().expect("both engines have arguments");
         arguments.extend(PerBrowser::matching(&config.browser_arg, launch.kind).map(|argument| json!(argument)));
@@ -63,7 +71,21 @@ pub fn build(config: &BrowserConfig, launch: &Launch, local: Option<&DriverProce
     }
     capabilities["browserName"] = name.into();
     capabilities[key] = options;
+    for extra in PerBrowser::matching(&config.capabilities, launch.kind).filter(|_| join.is_none()) {
+        merge(&mut capabilities, extra.0.clone().into());
+    }
     serde_json::from_value(capabilities).expect("an object")
+}
+
+/// Objects merge and lists grow, so that the operator's `args` or `prefs` do not wipe out ours.
+fn merge(ours: &mut Value, theirs: Value) {
+    match (ours, theirs) {
+        (Value::Object(ours), Value::Object(theirs)) => {
+            theirs.into_iter().for_each(|(name, value)| merge(ours.entry(name).or_insert(Value::Null), value));
+        }
+        (Value::Array(ours), Value::Array(theirs)) => ours.extend(theirs),
+        (ours, theirs) => *ours = theirs,
+    }
 }
 
 fn chromium(launch: &Launch, local: Option<&DriverProcess>) -> Value {

@@ -2,28 +2,30 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use fantoccini::{Client, ClientBuilder, error::NewSessionError, wd::WebDriverCompatibleCommand};
+use fantoccini::{
+    Client, ClientBuilder,
+    error::{CmdError, NewSessionError},
+    wd::WebDriverCompatibleCommand,
+};
 use hyper::Method;
-use hyper_rustls::HttpsConnectorBuilder;
 use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
-use tokio_tungstenite::{
-    MaybeTlsStream, WebSocketStream, connect_async_with_config, tungstenite::protocol::WebSocketConfig,
-};
 use url::Url;
 
-use super::{Engine, capabilities, discover, firefox_extension, process::DriverProcess};
+use super::{
+    Engine, Link,
+    attach::Relay,
+    capabilities, discover, firefox_extension,
+    process::DriverProcess,
+    socket::{self, Socket},
+};
 use crate::{
     config::{BrowserConfig, BrowserKind},
-    error::{Code, Context, Error, Result},
+    error::{Code, Error, Result},
 };
 
 /// Ending a session flushes the profile, which is worth this long a wait.
 const END_TIMEOUT: Duration = Duration::from_secs(10);
-
-const DIAL_TIMEOUT: Duration = Duration::from_secs(5);
-
-pub type BidiSocket = WebSocketStream<MaybeTlsStream<tokio::net::TcpStream>>;
 
 /// The browser to open.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,31 +51,49 @@ pub struct Session {
     pub engine: Engine,
     /// What the driver granted.
     pub capabilities: Value,
-    url: Url,
-    process: Option<DriverProcess>,
+    driver: Driver,
+}
+
+enum Driver {
+    Local(DriverProcess),
+    /// A local driver that has joined the browser at `--attach`.
+    Attached(DriverProcess, Relay),
+    Remote {
+        link: Box<Link>,
+        session: String,
+        keep_alive: Duration,
+    },
 }
 
 impl Session {
     pub async fn open(config: &BrowserConfig, launch: &Launch, bidi: bool) -> Result<Self> {
-        let engine = Engine::of(launch.kind);
-        let (mut url, process) = match config.endpoint(launch.kind) {
-            Some(url) => (url.clone(), None),
-            None => {
-                let browser = if launch.attach { PathBuf::new() } else { discover::browser(config, launch.kind)? };
-                let process = DriverProcess::spawn(engine, &discover::driver(config, launch.kind)?, &browser).await?;
-                (process.url.clone(), Some(process))
+        let (client, driver) = match config.endpoint(launch.kind).filter(|_| !launch.attach) {
+            Some(endpoint) => {
+                let link = Box::new(Link::new(endpoint)?);
+                let client =
+                    link.open(capabilities::build(config, launch, None, None, bidi), config.session_wait).await?;
+                let session = client.session_id().await.ok().flatten().unwrap_or_default();
+                (client, Driver::Remote { link, session, keep_alive: config.keep_alive })
             }
-        };
-        // fantoccini joins paths onto the URL, which would drop a last segment that has no slash.
-        if !url.path().ends_with('/') {
-            url.set_path(&format!("{}/", url.path()));
-        }
-        let client = match connect(&url, capabilities::build(config, launch, process.as_ref(), bidi)).await? {
-            Ok(client) => client,
-            Err(cause) => return Err(explain(launch, &url, process, &cause).await),
+            None => open_locally(config, launch, bidi).await?,
         };
         let capabilities = json!(client.capabilities());
-        Ok(Self { client, launch: launch.clone(), engine, capabilities, url, process })
+        Ok(Self { client, launch: launch.clone(), engine: Engine::of(launch.kind), capabilities, driver })
+    }
+
+    fn process(&self) -> Option<&DriverProcess> {
+        match &self.driver {
+            Driver::Local(process) | Driver::Attached(process, _) => Some(process),
+            Driver::Remote { .. } => None,
+        }
+    }
+
+    /// The way to the driver, when it is one of `--driver`.
+    pub fn link(&self) -> Option<&Link> {
+        match &self.driver {
+            Driver::Remote { link, .. } => Some(link),
+            _ => None,
+        }
     }
 
     pub fn version(&self) -> &str {
@@ -82,40 +102,19 @@ impl Session {
 
     /// Whether the browser shares this machine's disk and `localhost`.
     pub fn is_local(&self) -> bool {
-        self.process.is_some() && !self.launch.attach
+        matches!(self.driver, Driver::Local(_))
     }
 
     /// Where a local browser puts its downloads.
     pub fn downloads(&self) -> Option<PathBuf> {
-        self.process.as_ref().filter(|_| self.is_local()).map(DriverProcess::downloads)
+        self.process().filter(|_| self.is_local()).map(DriverProcess::downloads)
     }
 
-    pub async fn dial_bidi(&self) -> Result<BidiSocket> {
-        let mut socket = Err(Code::BrowserUnavailable.error("the driver offers no BiDi socket"));
-        for url in self.bidi_urls() {
-            let config = WebSocketConfig::default().max_message_size(None).max_frame_size(None);
-            let doing = format!("reaching the BiDi socket at {}", url.origin().ascii_serialization());
-            let dialed =
-                tokio::time::timeout(DIAL_TIMEOUT, connect_async_with_config(url.as_str(), Some(config), true));
-            let dialed = dialed.await.context(Code::BrowserUnavailable, &doing);
-            socket =
-                dialed.and_then(|dialed| dialed.context(Code::BrowserUnavailable, &doing)).map(|(socket, _)| socket);
-            if socket.is_ok() {
-                break;
-            }
-        }
-        socket
-    }
-
-    /// Where the BiDi socket may be: as advertised, or at the driver's own address.
-    fn bidi_urls(&self) -> Vec<Url> {
-        let Some(advertised) = self.capabilities["webSocketUrl"].as_str().and_then(|url| Url::parse(url).ok()) else {
-            return Vec::new();
-        };
-        let mut mended = self.url.clone();
-        let _ = mended.set_scheme(if self.url.scheme() == "https" { "wss" } else { "ws" });
-        mended.set_path(advertised.path());
-        vec![advertised, mended]
+    pub async fn dial_bidi(&self) -> Result<Socket> {
+        let advertised = self.capabilities["webSocketUrl"].as_str().and_then(|url| url.parse().ok());
+        let advertised =
+            advertised.ok_or_else(|| Code::BrowserUnavailable.error("the driver offers no BiDi socket"))?;
+        socket::dial_bidi(&advertised, self.link().map(|link| &link.endpoint)).await
     }
 
     /// Gives Firefox on classic WebDriver a preload script and the events of the extension's relay.
@@ -130,7 +129,7 @@ impl Session {
     pub async fn close_blocked_tab(&self, handle: &str) {
         let options = self.capabilities.get("goog:chromeOptions").or(self.capabilities.get("ms:edgeOptions"));
         let Some(address) = options.and_then(|options| options["debuggerAddress"].as_str()) else { return };
-        if self.process.is_none() {
+        if self.process().is_none() {
             return;
         }
         let http =
@@ -145,57 +144,71 @@ impl Session {
         }
     }
 
-    /// Resolves when a local driver exits.
-    pub async fn driver_exited(&self) {
-        match &self.process {
-            Some(process) => process.exited.cancelled().await,
-            None => std::future::pending().await,
+    /// Resolves with the reason once the session is lost. A remote one is kept alive for as long as this is awaited.
+    pub async fn lost(&self) -> String {
+        let exited = async |process: &DriverProcess| {
+            process.exited.cancelled().await;
+            "the browser's driver exited".to_owned()
+        };
+        match &self.driver {
+            Driver::Local(process) => exited(process).await,
+            Driver::Attached(process, relay) => tokio::select! {
+                reason = exited(process) => reason,
+                () = relay.ended.cancelled() => "the browser at --attach has gone".into(),
+            },
+            Driver::Remote { link, session, keep_alive } => link.keep_alive(session, *keep_alive).await,
         }
     }
 
     /// Ends the session and whatever was started for it. A local browser that is beyond answering is just killed.
     pub async fn end(&self, responsive: bool) {
-        if (responsive || self.process.is_none())
+        if (responsive || self.process().is_none())
             && tokio::time::timeout(END_TIMEOUT, self.client.clone().close()).await.is_err()
         {
             tracing::warn!("the {} session did not end in time", self.launch.kind);
         }
-        if let Some(process) = &self.process {
+        if let Some(process) = self.process() {
             process.stop().await;
         }
     }
 }
 
-#[expect(deprecated, reason = "ring is the provider that builds quickly everywhere")]
-async fn connect(url: &Url, capabilities: fantoccini::wd::Capabilities) -> Result<Result<Client, NewSessionError>> {
+async fn open_locally(config: &BrowserConfig, launch: &Launch, bidi: bool) -> Result<(Client, Driver)> {
+    let relay = if launch.attach { Some(Relay::start(&config.attach).await?) } else { None };
+    let browser = if launch.attach { PathBuf::new() } else { discover::browser(config, launch.kind)? };
+    let process =
+        DriverProcess::spawn(Engine::of(launch.kind), &discover::driver(config, launch.kind)?, &browser).await?;
+    let capabilities =
+        capabilities::build(config, launch, Some(&process), relay.as_ref().map(|relay| relay.address), bidi);
     let mut http = HttpConnector::new();
     http.set_nodelay(true);
-    http.set_connect_timeout(Some(Duration::from_secs(10)));
-    if url.scheme() != "https" {
-        return Ok(ClientBuilder::new(http).capabilities(capabilities).connect(url.as_str()).await);
+    match (ClientBuilder::new(http).capabilities(capabilities).connect(process.url.as_str()).await, relay) {
+        (Ok(client), Some(relay)) => Ok((client, Driver::Attached(process, relay))),
+        (Ok(client), None) => Ok((client, Driver::Local(process))),
+        (Err(error), _) => Err(explain(launch, process, &refusal(&error)).await),
     }
-    http.enforce_http(false);
-    let roots = hyper_rustls::ConfigBuilderExt::with_native_roots(rustls::ClientConfig::builder());
-    let https = roots.context(Code::BrowserUnavailable, "reading the system's certificates")?;
-    let https = HttpsConnectorBuilder::new()
-        .with_tls_config(https.with_no_client_auth())
-        .https_only()
-        .enable_http1()
-        .wrap_connector(http);
-    Ok(ClientBuilder::new(https).capabilities(capabilities).connect(url.as_str()).await)
 }
 
-async fn explain(launch: &Launch, url: &Url, process: Option<DriverProcess>, cause: &NewSessionError) -> Error {
-    let kind = launch.kind;
-    let cause = match cause {
-        NewSessionError::NotW3C(body) => body["message"].as_str().map_or_else(|| body.to_string(), str::to_owned),
+/// The driver's own words for why there is no session.
+pub(super) fn refusal(error: &NewSessionError) -> String {
+    match error {
+        NewSessionError::NotW3C(body) => body["message"].as_str().unwrap_or("the answer is not WebDriver's").to_owned(),
+        NewSessionError::SessionNotCreated(error) | NewSessionError::UnexpectedError(CmdError::Standard(error)) => {
+            error.message.to_string()
+        }
         other => other.to_string(),
-    };
-    let Some(process) = process else {
-        let address = url.origin().ascii_serialization();
-        return Code::BrowserUnavailable.error(format!("the {kind} driver at {address} gave no session: {cause}"));
-    };
+    }
+}
+
+async fn explain(launch: &Launch, process: DriverProcess, cause: &str) -> Error {
+    let kind = launch.kind;
     process.stop().await;
+    if launch.attach {
+        let message = format!(
+            "the browser at --attach could not be joined: {cause}. --driver-path names a driver of its version"
+        );
+        return Code::BrowserUnavailable.error(message);
+    }
     if cause.contains("user data directory is already in use") {
         return Code::ProfileInUse
             .error(format!("another {kind} is using this profile; close it, or start with `ephemeral:true`"));

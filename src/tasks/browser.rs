@@ -112,12 +112,41 @@ pub struct Browser {
 
 impl Browser {
     pub(super) async fn launch(config: &Config, spec: BrowserSpec) -> Result<Arc<Self>> {
+        let choice = match (&spec.profile, config.browsers.wire) {
+            (Profile::Attached, WireChoice::Bidi) => {
+                let message = "a running Chrome is joined over classic WebDriver only, because BiDi would blank one of \
+                               its tabs and hook the others; use --wire auto";
+                return Err(Code::Unsupported.error(message).not_executed());
+            }
+            (Profile::Attached, _) => WireChoice::Classic,
+            (_, choice) => choice,
+        };
+        if choice != config.browsers.wire {
+            return Self::open(config, spec, choice, Some("BiDi would touch the tabs that were already open".into()))
+                .await;
+        }
+        // A session that was made for BiDi lacks what the classic wire needs, so `auto` settles for a new one.
+        let reason = match Self::open(config, spec.clone(), choice, None).await {
+            Ok(browser) => match browser.wire_note.clone() {
+                Some(reason) => (browser.end().await, reason).1,
+                None => return Ok(browser),
+            },
+            Err(error) if choice == WireChoice::Auto && error.message.contains("webSocketUrl") => error.message,
+            Err(error) => return Err(error),
+        };
+        Self::open(config, spec, WireChoice::Classic, Some(reason)).await
+    }
+
+    async fn open(
+        config: &Config,
+        spec: BrowserSpec,
+        choice: WireChoice,
+        why_classic: Option<String>,
+    ) -> Result<Arc<Self>> {
         let profile_lock = spec.profile.folder().map(profile::lock).transpose()?;
         let attach = spec.profile == Profile::Attached;
         let launch =
             Launch { kind: spec.kind, headless: spec.headless, profile: spec.profile.folder().map(Into::into), attach };
-        // Asked for BiDi, chromedriver blanks one of the user's tabs.
-        let choice = if attach { WireChoice::Classic } else { config.browsers.wire };
         let session = Arc::new(Session::open(&config.browsers, &launch, choice != WireChoice::Classic).await?);
         let switchboard = Arc::new(Switchboard { headless: spec.headless && !attach, ..Default::default() });
         let connected = async {
@@ -126,7 +155,7 @@ impl Browser {
             let throughout = switchboard.headless || wire.kind() == wire::WireKind::Classic;
             let hook = async { Ok(throughout && wire.preload(None, hooks_function()).await?) };
             let (first_window, hooked) = tokio::try_join!(wire.first_window(), hook)?;
-            Ok((wire, note, first_window, hooked))
+            Ok((wire, note.or(why_classic), first_window, hooked))
         };
         let (wire, wire_note, first_window, hooked_throughout) = match connected.await {
             Ok(connected) => connected,
@@ -137,7 +166,7 @@ impl Browser {
         };
         tracing::info!(browser = %spec.kind, version = session.version(), wire = ?wire.kind(), wire_note, "browser started");
         Ok(Arc::new(Self {
-            host: Arc::new(Host::new(wire, session.engine, config.limits.max_result_chars)),
+            host: Arc::new(Host::new(wire, session.engine, session.link().is_some(), config.limits.max_result_chars)),
             default_viewport: Viewport { size: config.browsers.viewport, pixel_ratio: None },
             first_window: Mutex::new((!attach).then_some(first_window)),
             profile_lock: Mutex::new(profile_lock),
@@ -163,7 +192,7 @@ impl Browser {
     pub(super) async fn died(&self) {
         tokio::select! {
             () = self.switchboard.died.cancelled() => {}
-            () = self.session.driver_exited() => self.switchboard.die("the browser's driver exited"),
+            reason = self.session.lost() => self.switchboard.die(&reason),
         }
     }
 

@@ -22,6 +22,9 @@ use crate::{
 
 pub const LAUNCH_TIMEOUT: Duration = Duration::from_secs(60);
 
+/// How long `--warm` leaves a full driver alone.
+const WARMING_PAUSE: Duration = Duration::from_secs(30);
+
 /// Tasks with equal specs share a browser.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BrowserSpec {
@@ -54,6 +57,8 @@ struct Usage {
     leases: usize,
     ever_leased: bool,
     last_lease: Option<Instant>,
+    /// When the last lease ended, or the launch did.
+    last_release: Option<Instant>,
 }
 
 impl Slot {
@@ -67,6 +72,13 @@ impl Slot {
 
     fn leases(&self) -> usize {
         self.usage.lock().leases
+    }
+
+    /// For how long this has held a session on a `--driver` without a task.
+    fn idle_remotely(&self) -> Option<Duration> {
+        self.browser()?.session.link()?;
+        let usage = self.usage.lock();
+        usage.last_release.filter(|_| usage.leases == 0).map(|since| since.elapsed())
     }
 
     /// On classic WebDriver, only a session has cookies of its own.
@@ -89,8 +101,10 @@ impl Slot {
 pub struct Pool {
     config: Arc<Config>,
     slots: Mutex<Vec<Arc<Slot>>>,
-    /// The specs that `--warm` keeps a browser for; one that fails to launch is taken off.
+    /// The specs that `--warm` keeps a browser for; one that fails to launch is taken off, unless only for lack of room.
     warm: Mutex<Vec<BrowserSpec>>,
+    /// When a launch last failed for lack of room.
+    crowded: Mutex<Option<Instant>>,
 }
 
 /// A task's claim on a browser.
@@ -107,7 +121,7 @@ impl Pool {
             profile: Profile::Isolated,
         };
         let warm = Mutex::new(config.browsers.warm.iter().map(spec).collect());
-        Arc::new(Self { config, slots: Mutex::default(), warm })
+        Arc::new(Self { config, slots: Mutex::default(), warm, crowded: Mutex::default() })
     }
 
     pub(super) async fn acquire(self: &Arc<Self>, spec: &BrowserSpec) -> Result<(Lease, Arc<Browser>)> {
@@ -167,15 +181,23 @@ impl Pool {
     /// Runs apart from any command, so that a browser is ended properly even if nobody waits for it any more.
     async fn supervise(self: Arc<Self>, slot: Arc<Slot>, predecessors: Vec<Arc<Slot>>) {
         join_all(predecessors.iter().map(|predecessor| predecessor.ended.cancelled())).await;
-        let launch = tokio::time::timeout(LAUNCH_TIMEOUT, Browser::launch(&self.config, slot.spec.clone())).await;
+        let launch = tokio::time::timeout(LAUNCH_TIMEOUT, async {
+            self.make_room(&slot).await;
+            Browser::launch(&self.config, slot.spec.clone()).await
+        });
+        let launch = launch.await;
         let late =
             || Code::BrowserUnavailable.error(format!("{} did not start within {LAUNCH_TIMEOUT:?}", slot.spec.kind));
         let launched = launch.unwrap_or_else(|_| Err(late().retry_after(1000)));
         if let Err(error) = &launched {
             tracing::warn!("{error}");
             slot.retire.cancel();
-            self.warm.lock().retain(|spec| *spec != slot.spec);
+            match error.details.contains_key("retryable") {
+                true => *self.crowded.lock() = Some(Instant::now()),
+                false => self.warm.lock().retain(|spec| *spec != slot.spec),
+            }
         }
+        slot.usage.lock().last_release = Some(Instant::now());
         slot.launched.send_replace(Some(launched.clone()));
         if let Ok(browser) = launched {
             tokio::select! {
@@ -189,16 +211,58 @@ impl Pool {
         slot.ended.cancel();
     }
 
-    /// Keeps the warm browsers and the spare windows ready, and hears from wires that have no events.
+    /// A session that no task uses gives way to one that a task needs, if their driver has no room for both.
+    async fn make_room(&self, needed: &Slot) {
+        let endpoint = |slot: &Slot| self.config.browsers.endpoint(slot.spec.kind);
+        if needed.leases() == 0 || needed.spec.profile == Profile::Attached || endpoint(needed).is_none() {
+            return;
+        }
+        let neighbours: Vec<_> =
+            self.slots.lock().iter().filter(|slot| endpoint(slot) == endpoint(needed)).cloned().collect();
+        let ending = neighbours.iter().filter(|slot| slot.browser().is_some() && !slot.is_open());
+        let _ = tokio::time::timeout(Duration::from_secs(3), join_all(ending.map(|slot| slot.ended.cancelled()))).await;
+        let Some(idlest) = neighbours
+            .iter()
+            .filter(|slot| slot.is_open() && slot.idle_remotely().is_some())
+            .max_by_key(|slot| slot.idle_remotely())
+        else {
+            return;
+        };
+        let Some(link) = idlest.browser().and_then(|browser| browser.session.link().cloned()) else { return };
+        if link.is_full().await && self.retire_if_idle(idlest) {
+            idlest.ended.cancelled().await;
+        }
+    }
+
+    fn retire_if_idle(&self, slot: &Slot) -> bool {
+        let _no_new_lease = self.slots.lock();
+        (slot.leases() == 0).then(|| slot.retire.cancel()).is_some()
+    }
+
+    /// Whether `--warm` holds this very browser.
+    fn is_warm(&self, slot: &Arc<Slot>, slots: &[Arc<Slot>]) -> bool {
+        let first_with_room = slots.iter().find(|other| {
+            other.spec == slot.spec && other.is_open() && (Arc::ptr_eq(other, slot) || other.has_room(&self.config))
+        });
+        self.warm.lock().contains(&slot.spec) && first_with_room.is_some_and(|first| Arc::ptr_eq(first, slot))
+    }
+
+    /// Keeps the warm browsers and the spare windows ready, releases idle remote sessions, and hears from wires that
+    /// have no events.
     pub(super) fn tend(self: &Arc<Self>) {
         let mut slots = self.slots.lock();
+        let paused = self.crowded.lock().is_some_and(|since| since.elapsed() < WARMING_PAUSE);
         for spec in self.warm.lock().clone() {
-            if !slots.iter().any(|slot| slot.spec == spec && slot.is_open() && slot.has_room(&self.config)) {
+            if !paused && !slots.iter().any(|slot| slot.spec == spec && slot.is_open() && slot.has_room(&self.config)) {
                 let _ = self.launch(&mut slots, &spec);
             }
         }
         for slot in slots.iter().filter(|slot| slot.is_open()) {
             let Some(browser) = slot.browser() else { continue };
+            if slot.idle_remotely() > Some(self.config.browsers.release_after) && !self.is_warm(slot, &slots) {
+                slot.retire.cancel();
+                continue;
+            }
             // A window opening would slow the first page of the task that has just started.
             let calm = slot.usage.lock().last_lease.is_none_or(|leased| leased.elapsed() > Duration::from_millis(300));
             let spare =
@@ -247,17 +311,11 @@ impl Lease {
 
     fn fate(&self, slots: &[Arc<Slot>]) -> Fate {
         let (slot, config) = (&self.slot, &self.pool.config);
-        let first_of_its_kind = slots.iter().find(|other| other.spec == slot.spec && other.is_open());
-        let warm = self.pool.warm.lock().contains(&slot.spec)
-            && first_of_its_kind.is_some_and(|first| Arc::ptr_eq(first, slot));
+        let warm = self.pool.is_warm(slot, slots);
         match slot.spec.profile {
             _ if !slot.is_open() => Fate::Ends,
             _ if self.is_shared() || (warm && !slot.is_single_use(config)) => Fate::Busy,
-            Profile::Stored(_) => Fate::Retained,
-            // On a remote driver, the temporary profile stands in for the default one.
-            Profile::Ephemeral if config.browsers.endpoint(slot.spec.kind).is_some() && !config.temporary_profiles => {
-                Fate::Retained
-            }
+            Profile::Stored(_) | Profile::Remote => Fate::Retained,
             _ => Fate::Ends,
         }
     }
@@ -289,6 +347,8 @@ impl Drop for Lease {
         if self.fate(&slots) == Fate::Ends {
             self.slot.retire.cancel();
         }
-        self.slot.usage.lock().leases -= 1;
+        let mut usage = self.slot.usage.lock();
+        usage.leases -= 1;
+        usage.last_release = Some(Instant::now());
     }
 }
