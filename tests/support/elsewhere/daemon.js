@@ -7,6 +7,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 const LOCAL_DRIVERS = fileURLToPath(new URL('../../../drivers/.local/bin', import.meta.url));
 const PATH = `${LOCAL_DRIVERS}:${process.env.PATH}`;
 
+/** The service cannot know that a driver of ours runs as root. */
+export const ROOT_ARGS = process.getuid() === 0 ? ['--browser-arg', 'chrome=--no-sandbox'] : [];
+
 // Descriptor 3 closes when the parent goes, however it goes; the shell then kills its own process group.
 const WATCHDOG = 'exec 4<&0; { "$@" <&4 3<&-; kill -KILL 0; } & read -r _ <&3; kill -KILL 0';
 
@@ -20,7 +23,7 @@ export function startDaemon(command, args, env = {}) {
   const exited = once(child, 'exit');
   let output = '';
   for (const stream of [child.stdout, child.stderr]) {
-    stream.on('data', (chunk) => (output = (output + chunk).slice(-20_000)));
+    stream.on('data', (chunk) => (output = (output + chunk).slice(-200_000)));
   }
   return {
     stdin: child.stdin,
