@@ -1,5 +1,7 @@
 # TEST_TARGETS=chrome-bidi,firefox-classic narrows the engines and wires; TESTS names the files; ARGS goes to the program.
 TESTS ?= tests/e2e/*.test.js
+# What must hold wherever the browser runs.
+CORE_TESTS ?= $(patsubst %,tests/e2e/%.test.js,navigation tasks browser-action settle)
 NODE_TEST = node --test --test-reporter=spec --test-concurrency=1
 TABWIRE = target/release/tabwire
 
@@ -15,7 +17,7 @@ test: test-build
 	$(NODE_TEST) $(TESTS)
 
 test-remote test-grid: test-%: test-build
-	node tests/support/run-elsewhere.js $* $(NODE_TEST)
+	node tests/support/elsewhere/run.js $* $(NODE_TEST) $(CORE_TESTS)
 
 lint:
 	ci/setup.sh lint
