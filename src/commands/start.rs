@@ -132,7 +132,7 @@ impl BrowserInfo {
         let (spec, wire) = (&browser.spec, browser.wire().kind());
         let profile = match spec.profile {
             Profile::Stored(_) => "stored",
-            Profile::Ephemeral => "ephemeral",
+            Profile::Ephemeral | Profile::Remote => "ephemeral",
             Profile::Isolated => "isolated",
             Profile::Attached => "attached",
         };

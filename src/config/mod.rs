@@ -2,6 +2,7 @@
 
 mod browser;
 mod limits;
+mod remote;
 mod values;
 
 use std::path::PathBuf;
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 pub use browser::BrowserConfig;
 use etcetera::BaseStrategy;
 pub use limits::Limits;
+pub use remote::{DebugAddress, Endpoint};
 pub use values::{BrowserChoice, BrowserKind, PerBrowser, Recording, Size, WireChoice};
 
 /// The flags that every subcommand with browsers of its own takes.

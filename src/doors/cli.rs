@@ -106,6 +106,8 @@ pub fn main() -> ExitCode {
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let level = if matches!(cli, Cli::Serve(_)) { "info" } else { "warn" };
     let filter = EnvFilter::try_from_env("TABWIRE_LOG").unwrap_or_else(|_| EnvFilter::new(level));
+    // A traced handshake would show the credentials of a --driver.
+    let filter = filter.add_directive("tungstenite::handshake=off".parse().expect("a valid directive"));
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     logs.with_ansi(std::io::stderr().is_terminal()).init();
     // A `call` is too brief to start threads for, and on one thread MCP calls begin in the order sent.

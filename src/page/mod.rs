@@ -40,13 +40,15 @@ const POLL_INTERVAL: Duration = Duration::from_millis(10);
 pub struct Host {
     pub wire: Arc<dyn Wire>,
     pub engine: Engine,
+    /// Whether the browser runs behind `--driver`.
+    pub is_remote: bool,
     pub max_result_chars: usize,
     focus: focus::Focus,
 }
 
 impl Host {
-    pub fn new(wire: Arc<dyn Wire>, engine: Engine, max_result_chars: usize) -> Self {
-        Self { wire, engine, max_result_chars, focus: focus::Focus::default() }
+    pub fn new(wire: Arc<dyn Wire>, engine: Engine, is_remote: bool, max_result_chars: usize) -> Self {
+        Self { wire, engine, is_remote, max_result_chars, focus: focus::Focus::default() }
     }
 }
 

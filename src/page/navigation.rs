@@ -9,6 +9,7 @@ use tokio::time::timeout;
 
 use super::{Download, HOOKS, Page, PageState, settle::REPORT_PATIENCE};
 use crate::{
+    drivers::loopback_hint,
     error::{Code, Error, Result},
     wire::{Destination, NavigationEnd, WindowEvent, WireKind},
 };
@@ -120,7 +121,11 @@ impl Page {
         let answered =
             |cause: &String| cause == "ERR_HTTP_RESPONSE_CODE_FAILURE" || cause == "NS_ERROR_NET_EMPTY_RESPONSE";
         if let Some(cause) = failure.filter(|cause| !answered(cause) || document.status < 400).or(document.error) {
-            return Err(network_error(if let Destination::Url(url) = to { url } else { &document.url }, &cause));
+            return Err(network_error(
+                if let Destination::Url(url) = to { url } else { &document.url },
+                &cause,
+                self.host.is_remote,
+            ));
         }
         Ok(Arrival { status: document.status, url: document.url, download: None, note: None })
     }
@@ -192,7 +197,7 @@ impl Page {
     }
 }
 
-fn network_error(url: &str, cause: &str) -> Error {
+fn network_error(url: &str, cause: &str, is_remote: bool) -> Error {
     let cause = match cause {
         "NS_ERROR_CONNECTION_REFUSED" | "connectionFailure" => "ERR_CONNECTION_REFUSED",
         "NS_ERROR_UNKNOWN_HOST" | "dnsNotFound" => "ERR_NAME_NOT_RESOLVED",
@@ -201,6 +206,7 @@ fn network_error(url: &str, cause: &str) -> Error {
         "NS_ERROR_REDIRECT_LOOP" | "redirectLoop" => "ERR_TOO_MANY_REDIRECTS",
         other => other,
     };
-    let error = Code::NetworkError.error(format!("{url} could not be loaded: {cause}"));
+    let hint = loopback_hint(url).filter(|_| is_remote).map(|hint| format!("; {hint}")).unwrap_or_default();
+    let error = Code::NetworkError.error(format!("{url} could not be loaded: {cause}{hint}"));
     error.with("netError", cause).with("urlRequested", url).with("networkErrorPage", true).with("actionExecuted", true)
 }

@@ -17,6 +17,8 @@ pub enum Profile {
     Stored(PathBuf),
     /// Shared by its tasks, and deleted with the browser.
     Ephemeral,
+    /// Stands in for the stored profile on a `--driver`, whose disk is not ours: it lasts as long as the session.
+    Remote,
     /// Temporary too, and each task has cookies and storage of its own.
     Isolated,
     /// That of the Chrome at `--attach`.
@@ -26,8 +28,10 @@ pub enum Profile {
 impl Profile {
     /// What a task gets unless it asks for something else.
     pub fn standard(config: &Config, kind: BrowserKind) -> Self {
-        if config.temporary_profiles || config.browsers.endpoint(kind).is_some() {
+        if config.temporary_profiles {
             return Self::Ephemeral;
+        } else if config.browsers.endpoint(kind).is_some() {
+            return Self::Remote;
         }
         Self::Stored(config.data_dir.join("profiles").join(kind.to_string()).join("default"))
     }

@@ -125,7 +125,9 @@ impl Wire for Classic {
     async fn open_window(&self, _: Option<&CookieJar>) -> Result<WindowId> {
         let mut turn = Turn::take(&self.shared).await;
         turn.enter_any_window().await?;
-        let window: WindowId = text(&turn.post("window/new", json!({"type": "window"})).await?["handle"]).into();
+        // In someone's own browser, a tab is less in the way than a window.
+        let kind = if self.shared.session.launch.attach { "tab" } else { "window" };
+        let window: WindowId = text(&turn.post("window/new", json!({"type": kind})).await?["handle"]).into();
         turn.known().windows.entry(window.clone()).or_default();
         Ok(window)
     }
