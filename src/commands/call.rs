@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::Connection;
+use super::{Connection, batch::Report};
 use crate::{
     error::{Code, Result},
     page::Page,
@@ -20,6 +20,8 @@ pub struct Call {
     pub connection: Option<Arc<Connection>>,
     pub deadline: Instant,
     pub(super) notes: Arc<Mutex<Notes>>,
+    /// What a running batch has done, kept here so that it outlives a cancellation.
+    pub(super) batch: Arc<Mutex<Option<Report>>>,
 }
 
 /// What a handler tells the history.

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 use tracing::Instrument;
 
-use super::{Call, Connection, Prepared, find, history, live, registry::Queue};
+use super::{Call, Connection, Prepared, batch, find, history, live, registry::Queue};
 use crate::{
     error::{Code, Error, Result},
     tasks::{Service, TaskId, epoch_ms, lanes::Ticket},
@@ -30,7 +30,14 @@ pub fn submit(
     let running = admit(service, connection.as_deref(), &mut request, &mut envelope).map(|(prepared, id, ticket)| {
         let span =
             tracing::info_span!("command", method = prepared.command.name, task = id.as_ref().map(TaskId::as_str));
-        let call = Call { service: service.clone(), id, connection, deadline: Instant::now(), notes: Arc::default() };
+        let call = Call {
+            service: service.clone(),
+            id,
+            connection,
+            deadline: Instant::now(),
+            notes: Arc::default(),
+            batch: Arc::default(),
+        };
         let mut running = Box::pin(run_in_turn(call, prepared, ticket).instrument(span));
         // Begun here, so that a `subscribe` or `cancel_command` takes effect in the order sent.
         match running.as_mut().now_or_never() {
@@ -115,7 +122,7 @@ async fn run_in_turn(call: Call, prepared: Prepared, ticket: Option<Ticket>) -> 
     if let Ok(task) = call.task() {
         *task.last_used.lock() = std::time::Instant::now();
     }
-    outcome.unwrap_or_else(|| Err(cancelled.outcome_unknown()))
+    outcome.unwrap_or_else(|| Err(cancelled.outcome_unknown())).map_err(|error| batch::with_progress(&call, error))
 }
 
 fn internal_fault() -> Error {
@@ -148,7 +155,8 @@ impl Prepared {
             }
         }
         tracing::debug!(error = ?outcome.as_ref().err().map(|error| error.code), elapsed = ?began.elapsed(), "done");
-        if step.recorded {
+        // A batch's steps are recorded one by one, each with its passwords hidden.
+        if step.recorded && command.name != batch::METHOD {
             let ran = history::Ran { command, params, sensitive: common.sensitive, started_at, took: began.elapsed() };
             history::record(&call, ran, &outcome);
         }

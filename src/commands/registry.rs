@@ -10,7 +10,7 @@ use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use super::{Call, params};
+use super::{Call, assertion::Checks, params};
 use crate::error::{Code, Context, Result};
 
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(30);
@@ -35,6 +35,8 @@ pub struct Common {
     /// Leave this command's text out of the history.
     #[serde(default)]
     pub sensitive: bool,
+    #[serde(flatten)]
+    checks: Checks,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -168,10 +170,12 @@ impl Command {
         (self.check)(&params).map_err(|error| error.not_executed())?;
         let invalid = |cause: serde_json::Error| params::invalid(self.name, vec![cause.to_string()]);
         let (run, common) = ((self.bind)(&params).map_err(invalid)?, Common::deserialize(&params).map_err(invalid)?);
+        let (run, checking_time) = common.checks.clone().around(self.name, run)?;
         let own = (self.own_timeout)(self, &params).map(|own| own + DEADLINE_MARGIN);
         // An action's own timeout covers only the wait for its target; a page may load after that.
         let own = own.map(|own| if self.acts { own.max(DEFAULT_DEADLINE) } else { own });
-        let deadline = common.command_timeout_ms.map(Duration::from_millis).or(own).unwrap_or(DEFAULT_DEADLINE);
+        let deadline =
+            common.command_timeout_ms.map_or(own.unwrap_or(DEFAULT_DEADLINE) + checking_time, Duration::from_millis);
         Ok(Prepared { command: self, params, unknown_params, common, deadline, run })
     }
 }

@@ -30,6 +30,7 @@ pub fn hooks_function() -> &'static str {
         let source = concat!(
             include_str!("js/hooks/base.js"),
             include_str!("js/hooks/causes.js"),
+            include_str!("js/hooks/traffic.js"),
             include_str!("js/hooks/work.js"),
             include_str!("js/hooks/rendering.js"),
             include_str!("js/hooks/console.js"),
@@ -60,19 +61,30 @@ impl Frame {
     /// Like `call`, for a function that is safe to repeat when a navigation interrupts it.
     pub async fn read<T: DeserializeOwned>(&self, library: &Library, function: &str, args: Value) -> Result<T> {
         let expression = invocation(function, &args);
-        decode(&self.page.across_navigations(|| self.answer(library, &expression)).await?)
+        decode(&self.page.across_navigations(|| self.answer(library, &expression, "null")).await?)
     }
 
     /// Evaluates an expression in which `api` is the library, and gives its awaited value. The driver compiles it, so
     /// the page's Content Security Policy has no say.
     pub async fn run<T: DeserializeOwned>(&self, library: &Library, expression: &str) -> Result<T> {
-        decode(&self.answer(library, expression).await?)
+        decode(&self.answer(library, expression, "null").await?)
     }
 
-    async fn answer(&self, library: &Library, expression: &str) -> Result<String> {
+    /// Like `call`, with the value of the expression `source` as a second argument. To it, `api` is the page's own.
+    pub async fn call_with<T: DeserializeOwned>(
+        &self,
+        library: &Library,
+        function: &str,
+        args: &Value,
+        source: &str,
+    ) -> Result<T> {
+        decode(&self.answer(library, &format!("api.{function}({}, given)", argument(args)), source).await?)
+    }
+
+    async fn answer(&self, library: &Library, expression: &str, source: &str) -> Result<String> {
         let (hooks, name, longest) = (HOOKS_OBJECT, library.name, self.page.host.max_result_chars);
         let run = format!("{hooks}.run(() => {expression}, {longest})");
-        let call = format!("((api) => api ? {run} : '{MISSING}')({hooks}?.libraries.{name})");
+        let call = format!("((api, given) => api ? {run} : '{MISSING}')({hooks}?.libraries.{name}, {source})");
         let mut answer = self.evaluate(&call).await?;
         if answer == MISSING && !library.source.is_empty() {
             answer = self.evaluate(&format!("({}, {call})", installation(library))).await?;
@@ -115,8 +127,12 @@ fn decode<T: DeserializeOwned>(answer: &str) -> Result<T> {
 }
 
 /// Arguments travel as a string that the page parses, so that they stay data.
+fn argument(args: &Value) -> String {
+    format!("{HOOKS_OBJECT}.parse({})", json!(args.to_string()))
+}
+
 fn invocation(function: &str, args: &Value) -> String {
-    format!("api.{function}({HOOKS_OBJECT}.parse({}))", json!(args.to_string()))
+    format!("api.{function}({})", argument(args))
 }
 
 fn element_expression(library: &Library, function: &str, args: &Value) -> String {

@@ -39,6 +39,5 @@ async function awaitDocument({ state, slice }) {
 }
 
 function requestState() {
-  const inFlight = [...(action?.pending ?? [])].filter((work) => work.label.startsWith('request')).length;
-  return { finished: performance.getEntriesByType('resource').length, inFlight };
+  return { finished: performance.getEntriesByType('resource').length + requestsBegun, inFlight: inFlight.size };
 }

@@ -77,23 +77,32 @@ function hookTimers() {
 }
 
 function hookRequests() {
-  wrap(window, 'fetch', (call, args) => carry(logIfFailed(call(...args), args[0]), startWork(`request ${bareUrl(args[0])}`)));
-  hookPromises(Response.prototype, ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text'], 'request body');
+  wrap(window, 'fetch', (call, args) => {
+    const response = inFlightUntil(logIfFailed(call(...args), args[0]), args[0]);
+    return carry(response, startWork(`request ${bareUrl(args[0])}`));
+  });
+  for (const name of ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text']) {
+    wrap(Response.prototype, name, (call, args, response) => carry(inFlightUntil(call(...args), response), startWork('request body')));
+  }
   wrap(ReadableStreamDefaultReader.prototype, 'read', (call, args) => carry(call(...args), currentCause()));
   /** @type {WeakMap<XMLHttpRequest, unknown>} */
   const urls = new WeakMap();
   wrap(XMLHttpRequest.prototype, 'open', (call, args, request) => {
     if (!urls.has(request)) listen(request, 'load', () => logIfErrorStatus(request.responseURL, request.status));
     if (!urls.has(request)) listen(request, 'error', () => logFailedRequest(urls.get(request), 'network error'));
+    if (!urls.has(request)) listen(request, 'loadend', () => request.readyState === XMLHttpRequest.OPENED || inFlight.delete(request));
     // Opening again aborts the earlier request without an event.
+    inFlight.delete(request);
     endWork(sources.get(request));
     urls.set(request, args[1]);
     return call(...args);
   });
   wrap(XMLHttpRequest.prototype, 'send', (call, args, request) => {
     call(...args);
-    const asynchronous = request.readyState !== XMLHttpRequest.DONE;
-    if (asynchronous) awaitEvents(request, `request ${bareUrl(urls.get(request))}`, ['loadend']);
+    const synchronous = request.readyState === XMLHttpRequest.DONE;
+    if (synchronous) return;
+    beginRequest(request, urls.get(request));
+    awaitEvents(request, `request ${bareUrl(urls.get(request))}`, ['loadend']);
   });
 }
 

@@ -1,0 +1,103 @@
+//! What runs before and after any command: `precondition`, `expect` and `readback`.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::{Assertion, Subject, Valid};
+use crate::{
+    commands::{Call, params::invalid, registry::Run},
+    error::{Code, Error, Result},
+    page::{Reading, Script},
+};
+
+#[derive(Clone, Deserialize, JsonSchema)]
+pub struct Checks {
+    /// An assertion that must hold first; if it does not, nothing runs.
+    precondition: Option<Assertion>,
+    /// An assertion that must hold afterwards. The command is never run again.
+    expect: Option<Assertion>,
+    /// A script to run afterwards, whose value is `readback.result`.
+    readback: Option<String>,
+}
+
+impl Checks {
+    /// The command with its checks around it, and how much longer they may make it.
+    pub(in crate::commands) fn around(self, method: &str, run: Run) -> Result<(Run, Duration)> {
+        let valid = |name, assertion: Option<Assertion>| {
+            assertion
+                .map(Assertion::validate)
+                .transpose()
+                .map_err(|fault| invalid(method, vec![format!("`{name}` {fault}")]))
+        };
+        let (before, after) = (valid("precondition", self.precondition)?, valid("expect", self.expect)?);
+        if matches!(before, Some(Valid { subject: Subject::Field(_), .. })) {
+            return Err(invalid(
+                method,
+                vec!["`precondition` cannot read `field`, since there is no reply yet".into()],
+            ));
+        }
+        let readback = self.readback.map(|source| Script::new(&source, Map::new())).transpose()?;
+        let time = before.iter().chain(&after).map(Valid::longest_run).sum();
+        Ok((Box::new(|call| Box::pin(checked(call, run, before, after, readback))), time))
+    }
+}
+
+async fn checked(
+    call: Call,
+    run: Run,
+    before: Option<Valid>,
+    after: Option<Valid>,
+    readback: Option<Script>,
+) -> Result<Value> {
+    let mut held = None;
+    if let Some(precondition) = before {
+        call.task()?;
+        let outcome = precondition.check(&call, &Value::Null).await;
+        if !outcome.passed {
+            return Err(precondition.failure(Code::PreconditionFailed, "precondition", &outcome).not_executed());
+        }
+        held = Some(outcome);
+    }
+    let mut data = run(call.clone()).await?;
+    if let Some(outcome) = held {
+        data["preconditionResult"] = json!(outcome);
+    }
+    if let Some(script) = readback {
+        let read = async { script.run(&call.page().await?.top(), Reading::Result).await?.into_value() }.await;
+        data["readbackSucceeded"] = read.is_ok().into();
+        match read {
+            Ok(result) => data["readback"] = json!({"result": result}),
+            Err(cause) => {
+                let error = Code::ActionFailed.error(format!("`readback` failed: {cause}"));
+                return Err(after_success(error.with("readbackError", cause.message), data));
+            }
+        }
+    }
+    if let Some(expect) = after {
+        let outcome = expect.check(&call, &data).await;
+        data["businessSucceeded"] = outcome.passed.into();
+        if !outcome.passed {
+            return Err(after_success(expect.failure(Code::ActionFailed, "expect", &outcome), data));
+        }
+        data["actionSucceeded"] = true.into();
+        data["expectResult"] = json!(outcome);
+    }
+    Ok(data)
+}
+
+/// A failure that keeps the reply of the command before it.
+fn after_success(mut error: Error, data: Value) -> Error {
+    error.message.insert_str(0, "the command ran, but ");
+    if let Value::Object(fields) = data {
+        error.details.extend(fields);
+    }
+    error.with("actionExecuted", true).with("actionSucceeded", true)
+}
+
+/// Whether the command worked, and only its `expect` failed.
+pub fn unmet_expectation(error: &Error) -> bool {
+    error.details.contains_key("expectResult")
+}
