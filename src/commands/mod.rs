@@ -1,6 +1,8 @@
 //! The command vocabulary. Each domain's file declares its commands once: name, parameters, reply, docs and handler.
 
 mod action;
+mod assertion;
+mod batch;
 mod browser_action;
 mod call;
 mod capture;
@@ -14,19 +16,23 @@ mod logs;
 mod mouse;
 mod navigation;
 mod params;
+mod poll;
 mod recording;
 #[cfg(test)]
 mod reference;
 mod registry;
+mod script;
 mod start;
 mod status;
 mod subscriptions;
 mod tabs;
 mod text;
 mod timeout;
+mod waits;
 
 use std::sync::LazyLock;
 
+pub use batch::prepare_step;
 pub use call::Call;
 pub use dispatch::{failure, submit};
 pub use live::Connection;
@@ -51,6 +57,9 @@ pub static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
         elements::keyboard_group(),
         mouse::group(),
         capture::group(),
+        waits::group(),
+        script::group(),
+        batch::group(),
         dialogs::group(),
         logs::group(),
     ]

@@ -1,6 +1,7 @@
 //! One tab: its frames, navigation, input, settling and pictures, written once against the wire's primitives.
 
 mod action;
+mod activity;
 mod capture;
 mod console;
 pub mod dom;
@@ -9,6 +10,7 @@ mod frame;
 pub mod keys;
 mod navigation;
 mod picture;
+mod script;
 mod settle;
 mod state;
 
@@ -20,6 +22,7 @@ pub use frame::{Frame, HOOKS, Library, hooks_function};
 pub use navigation::{Arrival, NAVIGATION_TIMEOUT, WaitUntil};
 use parking_lot::Mutex;
 pub use picture::{Encoding, Format, Picture};
+pub use script::{MAX_SCRIPT_BYTES, Reading, Script};
 use serde::Deserialize;
 use serde_json::Value;
 pub use settle::{Settle, Settled};

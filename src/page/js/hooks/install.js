@@ -48,6 +48,7 @@ const libraries = {
 const installedHooks = {
   native,
   libraries,
+  traffic,
   hasClickListener: (/** @type {EventTarget} */ target) => clickable.has(target),
   parse: parseJson,
   /**
