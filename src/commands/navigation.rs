@@ -1,6 +1,6 @@
 //! Taking the current tab somewhere, and asking where it is.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,9 +8,9 @@ use serde_json::json;
 
 use super::{Call, Command, Group, registry::Nothing};
 use crate::{
-    config::Config,
-    error::{Code, Result},
-    page::{Arrival, NAVIGATION_TIMEOUT, WaitUntil},
+    config::{Config, Origin},
+    error::{Code, Error, Result},
+    page::{Arrival, NAVIGATION_TIMEOUT, Page, WaitUntil},
     tasks::journal::DialogRecord,
     typed_url,
     wire::Destination,
@@ -33,9 +33,24 @@ pub fn group() -> Group {
     Group { name: "Navigation", commands }
 }
 
+fn check_domain(config: &Config, url: &str) -> Result<()> {
+    match Origin::of(url).filter(|_| !config.browsers.network.allows(url)) {
+        Some(origin) => Err(Code::UrlBlocked.error(format!("{origin} is not on the operator's --allow-domain list"))),
+        None => Ok(()),
+    }
+}
+
+/// To the browser a forbidden host is one that cannot be reached, so a redirect to one first looks like a network error.
+pub async fn explain(config: &Config, page: &Arc<Page>, error: Error) -> Error {
+    let reached = if error.code == Code::NetworkError { page.describe().await.ok() } else { None };
+    let blocked = reached.and_then(|reached| check_domain(config, &reached.url).err());
+    blocked.map_or(error, |blocked| blocked.with("actionExecuted", true))
+}
+
 /// Completes a URL as people type it, and refuses those that commands may not open.
 pub fn destination(config: &Config, typed: &str) -> Result<Destination> {
     let url = typed_url::complete(typed)?;
+    check_domain(config, url.as_str()).map_err(Error::not_executed)?;
     let advice = match url.scheme() {
         "http" | "https" | "data" => return Ok(Destination::Url(url.into())),
         "about" if url.path() == "blank" => return Ok(Destination::Url(url.into())),
@@ -90,7 +105,13 @@ pub async fn go(call: Call, to: Destination, how: How) -> Result<Navigated> {
     // Watching loads slows them, and nothing is settled here.
     page.wire().watch_loads(&page.window, false).await?;
     let earlier_dialogs = task.journal.lock().dialogs.count();
-    let arrival = page.navigate(&to, how.wait_until, Duration::from_millis(how.timeout_ms)).await?;
+    if let Destination::Url(url) = &to {
+        task.share_position(url).await?;
+    }
+    let arrival = match page.navigate(&to, how.wait_until, Duration::from_millis(how.timeout_ms)).await {
+        Ok(arrival) => arrival,
+        Err(error) => return Err(explain(&task.config, &page, error).await),
+    };
     let dialogs: Vec<_> = task.journal.lock().dialogs.since(earlier_dialogs).cloned().collect();
     Ok(Navigated { arrival, wait_until: how.wait_until, dialogs: (!dialogs.is_empty()).then_some(dialogs) })
 }

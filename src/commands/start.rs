@@ -8,8 +8,8 @@ use crate::{
     config::{BrowserChoice, BrowserKind, Config, Recording, Size},
     drivers::{Engine, discover},
     error::{Code, Result},
-    tasks::{Browser, BrowserSpec, Profile, TaskId, TaskSpec},
-    wire::{Viewport, WireKind},
+    tasks::{Ability, Browser, BrowserSpec, Profile, TaskId, TaskSpec, files, state::State},
+    wire::{Setting, Viewport, WireKind},
 };
 
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -36,6 +36,32 @@ pub enum RecordingParam {
     Mode(Recording),
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum StateParam {
+    Path(String),
+    Inline(State),
+}
+
+impl StateParam {
+    async fn load(self, call: &Call) -> Result<State> {
+        let state = match self {
+            Self::Inline(state) => state,
+            Self::Path(path) => {
+                let bytes = files::read(&call.service.config, call.id()?, &path).await?;
+                // The parser's own message may quote a value.
+                let place = |cause: serde_json::Error| {
+                    format!("{path:?} is not saved state: see line {}, column {}", cause.line(), cause.column())
+                };
+                State::parse(&bytes).map_err(|cause| Code::InvalidArgument.error(place(cause)).not_executed())?
+            }
+        };
+        let items = state.origins.iter().flat_map(|store| &store.local_storage).map(|item| &item.value);
+        state.cookies.iter().map(|cookie| &cookie.value).chain(items).for_each(|value| call.redact(value));
+        Ok(state)
+    }
+}
+
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Start {
@@ -56,6 +82,21 @@ pub struct Start {
     pub pixel_ratio: Option<f64>,
     /// The default is `--network-recording`.
     pub network_recording: Option<RecordingParam>,
+    /// A stored profile by name, made on first use.
+    pub profile: Option<String>,
+    /// A profile folder beneath an `--allow-dir`.
+    pub user_data_dir: Option<String>,
+    /// One of the profiles in `userDataDir`.
+    pub profile_directory: Option<String>,
+    /// What `save_state` gave, or the path of its file. The task is isolated unless it names a profile or is `ephemeral`.
+    pub state: Option<StateParam>,
+    /// A language tag such as `de-DE`.
+    pub locale: Option<String>,
+    /// An IANA name such as `Asia/Tokyo`.
+    pub timezone: Option<String>,
+    /// The same as `timezone`.
+    pub timezone_id: Option<String>,
+    pub user_agent: Option<String>,
 }
 
 impl Start {
@@ -64,26 +105,73 @@ impl Start {
         name.parse().map_err(|cause: String| Code::InvalidArgument.error(cause).not_executed())
     }
 
+    fn profile(&self, config: &Config, kind: BrowserKind) -> Result<Profile> {
+        let refuse = |code: Code, message: &str| Err(code.error(message).not_executed());
+        let stored = self.profile.is_some() || self.user_data_dir.is_some();
+        let ways = [self.attach, self.isolated || self.ephemeral, self.profile.is_some(), self.user_data_dir.is_some()];
+        if ways.iter().filter(|chosen| **chosen).count() > 1 {
+            return refuse(
+                Code::InvalidArgument,
+                "`attach`, `profile`, `userDataDir`, and `isolated` or `ephemeral` each choose the profile; give one",
+            );
+        } else if self.profile_directory.is_some() && self.user_data_dir.is_none() {
+            return refuse(Code::InvalidArgument, "`profileDirectory` needs `userDataDir`");
+        } else if stored && config.browsers.endpoint(kind).is_some() {
+            return refuse(
+                Code::Unsupported,
+                "a --driver browser cannot see the service's profiles; use `save_state` and `state`",
+            );
+        }
+        match (&self.profile, &self.user_data_dir) {
+            (Some(name), _) => Profile::named(config, kind, name),
+            (_, Some(folder)) => Profile::outside(config, kind, folder, self.profile_directory.as_deref()),
+            _ if self.attach && kind == BrowserKind::Firefox => {
+                refuse(Code::Unsupported, "only Chrome and Edge can be joined")
+            }
+            _ if self.attach && self.state.is_some() => {
+                refuse(Code::InvalidArgument, "`state` would overwrite the logins of the joined Chrome's user")
+            }
+            _ if self.attach && config.browsers.network.shapes_launch() => refuse(
+                Code::Unsupported,
+                "a running Chrome cannot be held to --allow-domain, --proxy or --accept-insecure-certs",
+            ),
+            _ if self.attach => Ok(Profile::Attached),
+            _ if self.isolated => Ok(Profile::Isolated),
+            _ if self.ephemeral => Ok(Profile::Ephemeral),
+            // Saved state must not replace the logins that plain tasks share.
+            _ if self.state.is_some() => Ok(Profile::Isolated),
+            _ => Ok(Profile::standard(config, kind)),
+        }
+    }
+
+    /// The user agent comes first, since classic WebDriver sets the language along with it.
+    fn settings(&self) -> Result<Vec<Setting>> {
+        let checked =
+            |name: &str, value: Option<&String>, is_valid: fn(&str) -> bool| match value.map(|value| value.trim()) {
+                Some(value) if !is_valid(value) => {
+                    Err(Code::InvalidArgument.error(format!("{value:?} is not a usable `{name}`")).not_executed())
+                }
+                value => Ok(value.map(str::to_owned)),
+            };
+        let is_line = |text: &str| !text.is_empty() && text.chars().all(|letter| matches!(letter, ' '..='~'));
+        let is_tag = |tag: &str| {
+            tag.split(['-', '_'])
+                .all(|part| (1..=8).contains(&part.len()) && part.chars().all(|letter| letter.is_ascii_alphanumeric()))
+        };
+        let settings = [
+            Setting::UserAgent(checked("userAgent", self.user_agent.as_ref(), is_line)?),
+            Setting::Locale(checked("locale", self.locale.as_ref(), is_tag)?.map(|tag| tag.replace('_', "-"))),
+            Setting::TimeZone(checked("timezone", self.timezone.as_ref().or(self.timezone_id.as_ref()), is_line)?),
+        ];
+        Ok(settings.into_iter().filter(|setting| *setting != setting.cleared()).collect())
+    }
+
     pub fn spec(&self, config: &Config) -> Result<TaskSpec> {
         let refuse = |code: Code, message: &str| Err(code.error(message).not_executed());
         let choice = self.choice()?;
         let choice = if self.attach { BrowserChoice(choice.0.or(Some(BrowserKind::Chrome))) } else { choice };
         let kind = discover::choose(&config.browsers, choice);
-        let profile = match (self.attach, self.isolated, self.ephemeral) {
-            (true, ..) if kind == BrowserKind::Firefox => {
-                return refuse(Code::Unsupported, "only Chrome and Edge can be joined");
-            }
-            (true, false, false) => Profile::Attached,
-            (true, ..) => {
-                return refuse(
-                    Code::InvalidArgument,
-                    "`attach` uses that Chrome's profile, so it excludes `isolated` and `ephemeral`",
-                );
-            }
-            (_, true, _) => Profile::Isolated,
-            (_, _, true) => Profile::Ephemeral,
-            _ => Profile::standard(config, kind),
-        };
+        let profile = self.profile(config, kind)?;
         let remote = config.browsers.endpoint(kind).is_some();
         let headless = !self.attach && self.headless.unwrap_or(remote || !discover::has_display());
         if !headless && !self.attach && !remote && !discover::has_display() {
@@ -150,7 +238,11 @@ impl BrowserInfo {
             profile_dir: spec.profile.folder().map(|folder| folder.display().to_string()),
             wire,
             wire_note: browser.wire_note.clone(),
-            limitations: if wire == WireKind::Classic { classic.into() } else { Vec::new() },
+            limitations: classic
+                .into_iter()
+                .filter(|_| wire == WireKind::Classic)
+                .chain(browser.limitations())
+                .collect(),
         }
     }
 }
@@ -166,16 +258,32 @@ pub struct Started {
     /// Whether a browser had run on the profile before this start.
     profile_seen_before: bool,
     profile_note: &'static str,
+    /// The cookies of `state` that the browser did not take, each as `name (domain)`.
+    refused_cookies: Option<Vec<String>>,
+    /// `off` where the wire cannot record.
     network_recording: Recording,
     viewport: Size,
     browser: BrowserInfo,
 }
 
-pub async fn start(call: Call, params: Start) -> Result<Started> {
-    let spec = params.spec(&call.service.config)?;
+pub async fn start(call: Call, mut params: Start) -> Result<Started> {
+    let (spec, settings) = (params.spec(&call.service.config)?, params.settings()?);
+    let state = match params.state.take() {
+        Some(state) => state.load(&call).await?,
+        None => State::default(),
+    };
+    let insists_on_recording = params.network_recording.is_some() && spec.recording == Recording::On;
     let (kind, viewport, profile_seen_before) =
         (spec.browser.kind, spec.viewport.size, spec.browser.profile.seen_before());
-    let task = call.service.start(call.id()?, spec).await?.keep();
+    let starting = call.service.start(call.id()?, spec).await?;
+    if insists_on_recording {
+        starting.task.browser.require(Ability::Traffic)?;
+    }
+    for setting in settings {
+        starting.task.emulate(setting).await?;
+    }
+    let refused = starting.task.load_state(&state).await?;
+    let task = starting.keep();
     Ok(Started {
         id: task.id.clone(),
         engine_honored: params.choice()?.0.is_none_or(|wanted| kind.serves(wanted)),
@@ -184,8 +292,13 @@ pub async fn start(call: Call, params: Start) -> Result<Started> {
         profile_seen_before,
         profile_note: match profile_seen_before {
             true => "this profile was used before, so its logins may still hold",
+            false if !state.cookies.is_empty() || !state.origins.is_empty() => {
+                "this profile is new, and has the logins of `state`"
+            }
             false => "this profile is new, so it has no logins",
         },
+        refused_cookies: (!refused.is_empty())
+            .then(|| refused.iter().map(|cookie| format!("{} ({})", cookie.name, cookie.domain)).collect()),
         network_recording: task.recording,
         viewport,
         browser: BrowserInfo::of(&task.browser),

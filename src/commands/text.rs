@@ -5,7 +5,8 @@ use serde::Deserialize;
 
 use super::Call;
 use crate::{
-    error::{Code, Result},
+    config::Origin,
+    error::{Code, Error, Result},
     page::Frame,
 };
 
@@ -14,19 +15,42 @@ use crate::{
 pub struct Text {
     /// The text to type.
     pub text: Option<String>,
+    /// In place of `text`: the name of a `--secret`, which is typed only on its origin.
+    pub secret: Option<String>,
 }
 
 impl Text {
     pub fn is_missing(&self) -> bool {
-        self.text.is_none()
+        self.text.is_none() && self.secret.is_none()
     }
 
     /// The text to type in `frame`. `password` says that it is going into a password field.
-    pub async fn resolve(&self, call: &Call, _frame: &Frame, password: bool) -> Result<String> {
-        let text = self.text.clone().ok_or_else(|| Code::InvalidParams.error("`text` is required").not_executed())?;
-        if password {
-            call.redact(&text);
+    pub async fn resolve(&self, call: &Call, frame: &Frame, password: bool) -> Result<String> {
+        match (&self.text, &self.secret) {
+            (Some(text), None) => {
+                if password {
+                    call.redact(text);
+                }
+                Ok(text.clone())
+            }
+            (None, Some(name)) => secret_for(call, name, frame).await.map_err(Error::not_executed),
+            _ => Err(Code::InvalidParams.error("give one of `text` and `secret`").not_executed()),
         }
-        Ok(text)
     }
+}
+
+async fn secret_for(call: &Call, name: &str, frame: &Frame) -> Result<String> {
+    let secrets = &call.service.config.secrets;
+    let origins: Vec<_> = secrets.named(name).map(|secret| secret.origin.as_str()).collect();
+    if origins.is_empty() {
+        let known: Vec<_> =
+            secrets.secret.iter().map(|secret| format!("{} for {}", secret.name, secret.origin)).collect();
+        let message = "there is no secret of that name; the operator gives one with --secret NAME=ORIGIN";
+        return Err(Code::InvalidArgument.error(message).with("secrets", known));
+    }
+    let here = Origin::of(&frame.page.while_alive(frame.page.wire().url(&frame.id)).await?);
+    let secret = secrets.named(name).find(|secret| Some(&secret.origin) == here.as_ref());
+    let here = here.as_ref().map_or("a page with no origin", Origin::as_str);
+    let message = format!("the secret {name} is typed only on {}, and this field is on {here}", origins.join(" and "));
+    secret.map(|secret| secret.expose().to_owned()).ok_or_else(|| Code::UrlBlocked.error(message))
 }

@@ -2,7 +2,10 @@
 
 mod browser;
 mod limits;
+mod network;
+mod origin;
 mod remote;
+pub mod secrets;
 mod values;
 
 use std::path::PathBuf;
@@ -10,6 +13,8 @@ use std::path::PathBuf;
 pub use browser::BrowserConfig;
 use etcetera::BaseStrategy;
 pub use limits::Limits;
+pub use network::{Domain, NetworkConfig};
+pub use origin::Origin;
 pub use remote::{DebugAddress, Endpoint};
 pub use values::{BrowserChoice, BrowserKind, PerBrowser, Recording, Size, WireChoice};
 
@@ -25,6 +30,8 @@ pub struct Config {
     /// Let commands open file: URLs
     #[arg(long)]
     pub allow_file_urls: bool,
+    #[command(flatten)]
+    pub secrets: secrets::Secrets,
     #[command(flatten, next_help_heading = "Browsers")]
     pub browsers: BrowserConfig,
     #[command(flatten, next_help_heading = "Limits")]

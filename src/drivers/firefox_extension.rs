@@ -1,13 +1,25 @@
 //! A temporary extension that gives Firefox on classic WebDriver what BiDi has built in: a script that runs before
-//! each page's own, and word of requests, downloads and openers.
+//! each page's own, word of requests, downloads and openers, and all sites' cookies.
 
-use std::io::{Cursor, Write};
+use std::{
+    hash::{BuildHasher, RandomState},
+    io::{Cursor, Write},
+    sync::LazyLock,
+};
 
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 use serde_json::json;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
 use crate::error::{Code, Context, Result};
+
+/// The type of the event that asks the extension about cookies. No page can guess it, so none can ask.
+pub fn cookie_channel() -> &'static str {
+    // The standard library keys its hashers from the system's random source.
+    static CHANNEL: LazyLock<String> =
+        LazyLock::new(|| [0, 1].map(|half| format!("{:016x}", RandomState::new().hash_one(half))).concat());
+    &CHANNEL
+}
 
 /// The extension as a base64 archive.
 pub fn pack(preload: &str) -> Result<String> {
@@ -19,14 +31,16 @@ pub fn pack(preload: &str) -> Result<String> {
     };
     let manifest = json!({
         "manifest_version": 2, "name": "tabwire", "version": env!("CARGO_PKG_VERSION"),
-        "permissions": ["downloads", "webNavigation", "webRequest", "<all_urls>"],
-        "background": {"scripts": ["background.js"]},
-        "content_scripts": [content_script("preload.js", "MAIN", true), content_script("relay.js", "ISOLATED", false)],
+        "permissions": ["browsingData", "cookies", "downloads", "webNavigation", "webRequest", "<all_urls>"],
+        "background": {"scripts": ["background.js", "downloads.js", "cookies.js"]},
+        "content_scripts": [content_script("preload.js", "MAIN", true), content_script("relay.js", "ISOLATED", true)],
     });
     let files = [
         ("manifest.json", &*manifest.to_string()),
         ("background.js", include_str!("firefox_extension/background.js")),
-        ("relay.js", include_str!("firefox_extension/relay.js")),
+        ("downloads.js", include_str!("firefox_extension/downloads.js")),
+        ("cookies.js", include_str!("firefox_extension/cookies.js")),
+        ("relay.js", &include_str!("firefox_extension/relay.js").replace("COOKIE-CHANNEL", cookie_channel())),
         ("preload.js", preload),
     ];
     let write = || -> zip::result::ZipResult<Vec<u8>> {

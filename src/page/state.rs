@@ -56,7 +56,7 @@ impl PageState {
                 self.script_loads += u64::from(*script);
             }
             WindowEvent::LoadEnded { request } => _ = self.loads.remove(request),
-            WindowEvent::DownloadStarted { url, filename } => {
+            WindowEvent::DownloadStarted { url, filename, .. } => {
                 self.downloads += 1;
                 self.last_download = Some(Download { filename: filename.clone(), url: url.clone() });
                 if self.navigating {
@@ -100,7 +100,7 @@ mod tests {
             NavigationEnded(NavigationEnd::Committed("http://a/".into())),
             NavigationEnded(NavigationEnd::Aborted),
             UrlChanged("http://a/#b".into()),
-            DownloadStarted { url: None, filename: "a".into() },
+            DownloadStarted { key: "1".into(), url: None, filename: "a".into() },
             LoadStarted { request: "1".into(), script: true },
             Crashed,
             Closed,

@@ -3,18 +3,35 @@
 use std::{
     fs::File,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
-use super::files;
+use serde_json::json;
+
+use super::{files, state::State};
 use crate::{
     config::{BrowserKind, Config},
     error::{Code, Context, Error, Result},
+    wire::Wire,
 };
+
+pub const DEFAULT_NAME: &str = "default";
+const LOCK_FILE: &str = "tabwire.lock";
+/// Chrome leaves the first in every profile folder, and Firefox the second.
+const SIGNS_OF_USE: [&str; 2] = ["Local State", "times.json"];
+const SESSION_COOKIE_PATIENCE: Duration = Duration::from_secs(8);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    folder: PathBuf,
+    /// Which of the Chrome profiles in the folder, if not `Default`.
+    directory: Option<String>,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Profile {
     /// A folder that outlasts the browser.
-    Stored(PathBuf),
+    Stored(Place),
     /// Shared by its tasks, and deleted with the browser.
     Ephemeral,
     /// Stands in for the stored profile on a `--driver`, whose disk is not ours: it lasts as long as the session.
@@ -33,23 +50,58 @@ impl Profile {
         } else if config.browsers.endpoint(kind).is_some() {
             return Self::Remote;
         }
-        Self::Stored(config.data_dir.join("profiles").join(kind.to_string()).join("default"))
+        Self::Stored(Place { folder: shelf(config, kind).join(DEFAULT_NAME), directory: None })
+    }
+
+    /// A profile in the data folder, which its first launch makes.
+    pub fn named(config: &Config, kind: BrowserKind, name: &str) -> Result<Self> {
+        Ok(Self::Stored(Place { folder: shelf(config, kind).join(checked_name(name)?), directory: None }))
+    }
+
+    /// A folder beneath an `--allow-dir`. For Firefox, `directory` is a folder inside it.
+    pub fn outside(config: &Config, kind: BrowserKind, folder: &str, directory: Option<&str>) -> Result<Self> {
+        let refuse = |message: &str| Code::InvalidArgument.error(message).not_executed();
+        let directory = directory.map(str::trim);
+        if directory.is_some_and(|name| files::safe_name(name) != name) {
+            return Err(refuse("`profileDirectory` is the name of one folder inside `userDataDir`"));
+        }
+        let allowed =
+            |path: &Path| path.canonicalize().ok().filter(|real| real.is_dir() && files::is_allowed(config, real));
+        let folder = allowed(folder.trim().as_ref())
+            .ok_or_else(|| refuse("`userDataDir` must be an existing folder beneath an --allow-dir folder"))?;
+        let inner = directory.filter(|name| *name != "Default" || kind == BrowserKind::Firefox).map(|name| {
+            let inner =
+                allowed(&folder.join(name)).ok_or_else(|| refuse("`userDataDir` has no such `profileDirectory`"))?;
+            Ok((inner, name.to_owned()))
+        });
+        Ok(Self::Stored(match inner.transpose()? {
+            Some((folder, _)) if kind == BrowserKind::Firefox => Place { folder, directory: None },
+            inner => Place { folder, directory: inner.map(|(_, name)| name) },
+        }))
+    }
+
+    pub fn directory(&self) -> Option<&str> {
+        if let Self::Stored(place) = self { place.directory.as_deref() } else { None }
+    }
+
+    fn session_cookie_file(&self) -> Option<PathBuf> {
+        Some(self.folder()?.join(self.directory().unwrap_or_default()).join("tabwire-session.json"))
     }
 
     pub fn folder(&self) -> Option<&Path> {
-        if let Self::Stored(folder) = self { Some(folder) } else { None }
+        if let Self::Stored(place) = self { Some(&place.folder) } else { None }
     }
 
     /// Whether a browser has run on it.
     pub fn seen_before(&self) -> bool {
-        let used = |folder: &Path| ["Local State", "times.json"].iter().any(|file| folder.join(file).exists());
+        let used = |folder: &Path| SIGNS_OF_USE.iter().any(|file| folder.join(file).exists());
         *self == Self::Attached || self.folder().is_some_and(used)
     }
 }
 
 /// The system releases the lock when the file is dropped or the service dies, so it is never stale.
 pub(super) fn lock(folder: &Path) -> Result<File> {
-    let opened = files::private_folder(folder).and_then(|folder| File::create(folder.join("tabwire.lock")));
+    let opened = files::private_folder(folder).and_then(|folder| File::create(folder.join(LOCK_FILE)));
     let file = opened.context(Code::BrowserUnavailable, format!("opening the profile {}", folder.display()))?;
     file.try_lock().map_err(|_| in_use(folder, "another tabwire service"))?;
     Ok(file)
@@ -58,4 +110,78 @@ pub(super) fn lock(folder: &Path) -> Result<File> {
 pub(super) fn in_use(folder: &Path, holder: &str) -> Error {
     let advice = "close that, or start with `ephemeral:true` or `isolated:true`";
     Code::ProfileInUse.error(format!("the profile {} is held by {holder}; {advice}", folder.display())).not_executed()
+}
+
+pub(super) fn is_profile(folder: &Path) -> bool {
+    SIGNS_OF_USE.iter().chain([&LOCK_FILE]).any(|file| folder.join(file).exists())
+}
+
+fn shelf(config: &Config, kind: BrowserKind) -> PathBuf {
+    config.data_dir.join("profiles").join(kind.to_string())
+}
+
+/// In lower case, so that a name means one profile on every file system.
+pub fn checked_name(name: &str) -> Result<String> {
+    let name = name.trim().to_lowercase();
+    let is_plain = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter));
+    if is_plain && name.len() <= 64 && name.starts_with(|letter: char| letter.is_ascii_alphanumeric()) {
+        return Ok(name);
+    }
+    Err(Code::InvalidArgument
+        .error("a profile's name is up to 64 letters, digits, `_` and `-`, and starts with a letter or digit")
+        .not_executed())
+}
+
+/// A profile in the data folder.
+pub struct Managed {
+    pub name: String,
+    pub kind: BrowserKind,
+    pub folder: PathBuf,
+}
+
+pub fn managed(config: &Config) -> Vec<Managed> {
+    let mut all = Vec::new();
+    for kind in [BrowserKind::Chrome, BrowserKind::Chromium, BrowserKind::Edge, BrowserKind::Firefox] {
+        for entry in shelf(config, kind).read_dir().into_iter().flatten().flatten() {
+            let name = entry.file_name().to_str().and_then(|name| checked_name(name).ok());
+            all.extend(name.map(|name| Managed { name, kind, folder: entry.path() }));
+        }
+    }
+    all.sort_by(|first, second| first.name.cmp(&second.name));
+    all
+}
+
+/// The folder is moved aside first, so that no launch finds half a profile.
+pub async fn delete(folder: &Path) -> Result<()> {
+    let (_held, doing) = (lock(folder)?, format!("deleting {}", folder.display()));
+    let aside = folder.with_file_name(format!(".deleted-{}", fastrand::u64(..)));
+    tokio::fs::rename(folder, &aside).await.context(Code::ActionFailed, &doing)?;
+    tokio::fs::remove_dir_all(aside).await.context(Code::ActionFailed, &doing)
+}
+
+/// Browsers drop session cookies when they exit, and many logins are one. They wait in the profile for the next launch.
+pub(super) async fn keep_session_cookies(profile: &Profile, wire: &dyn Wire) {
+    let Some(file) = profile.session_cookie_file() else { return };
+    let kept = async {
+        let asked = tokio::time::timeout(SESSION_COOKIE_PATIENCE, wire.cookies(None)).await;
+        let mut cookies = asked.context(Code::ActionTimeout, "reading cookies")??;
+        cookies.retain(|cookie| cookie.expiry().is_none());
+        if cookies.is_empty() {
+            return Ok(());
+        }
+        files::write(&file, json!(State { cookies, origins: Vec::new() }).to_string().as_bytes()).await
+    };
+    kept.await.unwrap_or_else(|error| tracing::warn!("the profile's session cookies were not kept: {error}"));
+}
+
+pub(super) async fn restore_session_cookies(profile: &Profile, wire: &dyn Wire) {
+    let Some(file) = profile.session_cookie_file() else { return };
+    let Ok(bytes) = tokio::fs::read(&file).await else { return };
+    let restored = async {
+        let state = State::parse(&bytes).context(Code::ActionFailed, file.display())?;
+        wire.set_cookies(None, &state.cookies).await?;
+        // Left in place, they would undo a logout after a crash.
+        tokio::fs::remove_file(&file).await.context(Code::ActionFailed, file.display())
+    };
+    restored.await.unwrap_or_else(|error| tracing::warn!("the profile's session cookies were not restored: {error}"));
 }

@@ -14,16 +14,18 @@ use serde_json::json;
 use tokio::sync::{OwnedSemaphorePermit, watch};
 
 use super::{
-    Browser, Feature, Service, TaskId, TaskSpec, epoch_ms,
+    Ability, Browser, Feature, Service, TaskId, TaskSpec, epoch_ms,
     events::{EventKind, Events},
     features::ByType,
     history,
     journal::{DialogRecord, Journal, Recent},
     pool::Lease,
+    state::Visited,
     tabs::Tabs,
 };
 use crate::{
     config::{Config, Recording},
+    error::Result,
     page::{ConsoleLine, Download},
     wire::{CookieJar, NavigationEnd, Viewport, WindowEvent, WindowId},
 };
@@ -60,13 +62,14 @@ impl Task {
         browser: Arc<Browser>,
         jar: Option<CookieJar>,
     ) -> Self {
+        let recording = if browser.can(Ability::Traffic) { spec.recording } else { Recording::Off };
         let limits = &service.config.limits;
         Self {
             id,
             config: service.config.clone(),
             browser,
             jar,
-            recording: spec.recording,
+            recording,
             launched: spec.launched,
             viewport: Mutex::new(spec.viewport),
             dismiss_dialogs: AtomicBool::new(false),
@@ -80,6 +83,15 @@ impl Task {
             events: service.events.clone(),
             acting: Arc::default(),
         }
+    }
+
+    /// Begins what must be in place before the first page.
+    pub(super) async fn set_up(&self) -> Result<()> {
+        self.feature::<Visited>();
+        if self.recording == Recording::On {
+            self.monitor()?.record().await?;
+        }
+        Ok(())
     }
 
     pub fn feature<T: Feature + Default>(&self) -> Arc<T> {
@@ -129,12 +141,15 @@ impl Task {
                 self.emit(EventKind::Dialog, &record);
                 dialogs.push(record);
             }
-            WindowEvent::DownloadStarted { url, filename } => {
+            WindowEvent::DownloadStarted { key, url, filename } => {
+                self.download_started(key, url.clone(), filename.clone());
                 self.journal.lock().downloads.push(Download { filename: filename.clone(), url: url.clone() });
             }
             _ => {}
         }
         self.features().iter().for_each(|feature| feature.observe(self, &tab.page, event));
-        tab.page.observe(event);
+        if !matches!(event, WindowEvent::Traffic(_)) {
+            tab.page.observe(event);
+        }
     }
 }

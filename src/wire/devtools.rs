@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Rect, WindowEvent, text};
+use super::{Event, Rect, WindowEvent, text};
 
 pub const LOAD_EVENTS: [&str; 3] = ["Network.requestWillBeSent", "Network.loadingFinished", "Network.loadingFailed"];
 
@@ -29,4 +29,10 @@ pub fn load_event(method: &str, params: &Value) -> Option<WindowEvent> {
         "Network.loadingFinished" | "Network.loadingFailed" => Some(WindowEvent::LoadEnded { request }),
         _ => None,
     }
+}
+
+/// Reads a `downloadProgress` event. Each file is named after its download.
+pub fn download_end(params: &Value) -> Option<Event> {
+    let (key, state) = (text(&params["guid"]).to_owned(), text(&params["state"]));
+    (state != "inProgress").then(|| Event::DownloadEnded { file: (state == "completed").then(|| key.clone()), key })
 }

@@ -1,9 +1,11 @@
 //! What a browser reports, the same on both wires.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::WindowId;
+use super::{Traffic, WindowId};
 
 /// Hears a wire. It is called in the order that things happened, and must not block.
 pub trait Observer: Send + Sync {
@@ -20,6 +22,11 @@ pub enum Event {
         opener: Option<WindowId>,
     },
     Window(WindowId, WindowEvent),
+    /// A download may outlast its window. `file` is where it is in the browser's download folder, unless it failed.
+    DownloadEnded {
+        key: String,
+        file: Option<String>,
+    },
     /// The browser is out of reach for good, for this reason.
     Disconnected(String),
 }
@@ -42,7 +49,10 @@ pub enum WindowEvent {
     },
     /// A dialog, already answered.
     Dialog(Dialog),
+    Traffic(Arc<Traffic>),
     DownloadStarted {
+        /// What its end will call it.
+        key: String,
         url: Option<String>,
         filename: String,
     },

@@ -3,16 +3,24 @@
 mod bidi;
 mod classic;
 mod devtools;
+mod emulation;
 mod event;
+mod files;
 mod input;
+mod network;
+mod storage;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use base64::{Engine as _, prelude::BASE64_STANDARD};
+pub use emulation::{Emulation, Position, Setting};
 pub use event::{Dialog, Event, NavigationEnd, Observer, WindowEvent};
+pub use files::Files;
 pub use input::{Button, Input, Point};
+pub use network::{Header, Hold, Network, Purpose, Response, Side, Stage, Tap, Traffic, Verdict};
 use serde_json::Value;
+pub use storage::{Cookie, SameSite, Storage};
 
 use crate::{
     config::{Size, WireChoice},
@@ -92,8 +100,10 @@ pub enum WireKind {
 
 /// A call whose document or frame went away fails with `PAGE_NAVIGATING`. No call has a deadline of its own.
 #[async_trait]
-pub trait Wire: Send + Sync {
+pub trait Wire: Emulation + Files + Storage + Send + Sync {
     fn kind(&self) -> WireKind;
+    /// `None` on a wire without events.
+    fn network(&self) -> Option<Arc<dyn Network>>;
 
     /// The window that the browser started with.
     async fn first_window(&self) -> Result<WindowId>;
@@ -122,6 +132,8 @@ pub trait Wire: Send + Sync {
     /// Turns the `LoadStarted` and `LoadEnded` events on or off, where they cost anything.
     async fn watch_loads(&self, window: &WindowId, on: bool) -> Result<()>;
 
+    /// The URL of a frame's document, asked so that the page's scripts have no say in it.
+    async fn url(&self, frame: &FrameId) -> Result<String>;
     /// Evaluates an expression that yields a string or a promise of one, in the page's own world.
     async fn evaluate(&self, frame: &FrameId, expression: &str) -> Result<String>;
     /// Evaluates an expression that yields an element or null.
@@ -196,6 +208,12 @@ fn no_history_entry() -> Error {
 
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
+}
+
+/// Drivers refuse a null where a field is optional.
+fn without_nulls(mut params: Value) -> Value {
+    params.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    params
 }
 
 fn decode_capture(data: &Value, unclipped: bool) -> Result<Capture> {

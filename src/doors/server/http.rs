@@ -22,7 +22,7 @@ pub fn routes() -> Router<Server> {
             Json(submit(&server.service, json!({"method": method}), None).await)
         })
     };
-    Router::new()
+    super::files::routes()
         .route("/command", post(command))
         .route("/health", get(health))
         .route("/methods", status("list_methods"))

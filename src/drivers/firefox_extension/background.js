@@ -1,6 +1,6 @@
 // Keeps each tab's events until the service asks through that tab's relay. Pages can ask too, so events carry no URLs.
 
-/** @typedef {{opener?: number, events: object[], awaitedUrl?: string}} TabRecord */
+/** @typedef {{opener?: number, events: object[]}} TabRecord */
 
 const KEPT_EVENTS = 2000;
 /** @type {Map<number, TabRecord>} */
@@ -20,11 +20,12 @@ function note(tabId, event) {
 }
 
 /** @type {browser.webRequest.RequestFilter} */
-const watched = { urls: ['<all_urls>'], types: ['main_frame', 'script', 'stylesheet', 'image', 'imageset', 'font'] };
+const watched = { urls: ['<all_urls>'], types: ['main_frame', 'sub_frame', 'script', 'stylesheet', 'image', 'imageset', 'font'] };
 
 browser.webRequest.onBeforeRequest.addListener(({ tabId, requestId, type, url }) => {
+  if (type === 'sub_frame') return expectDownload(tabId, url);
   if (type !== 'main_frame') return note(tabId, { kind: 'loadStarted', requestId, type });
-  recordOf(tabId).awaitedUrl = url;
+  expectDownload(tabId, url);
   note(tabId, { kind: 'navigationStarted', requestId });
 }, watched);
 
@@ -37,15 +38,6 @@ function ended({ tabId, requestId, type, error }) {
 browser.webRequest.onCompleted.addListener(ended, watched);
 browser.webRequest.onErrorOccurred.addListener(ended, watched);
 
-browser.downloads.onCreated.addListener(({ url, filename }) => {
-  // A download does not name its tab, but it has the URL of a navigation.
-  for (const [tabId, record] of records) {
-    if (record.awaitedUrl !== url) continue;
-    record.awaitedUrl = undefined;
-    return note(tabId, { kind: 'download', filename: filename.split(/[\\/]/).pop() });
-  }
-});
-
 browser.webNavigation.onCommitted.addListener(({ tabId, frameId }) => {
   if (frameId === 0) note(tabId, { kind: 'navigationCommitted' });
 });
@@ -54,8 +46,11 @@ browser.webNavigation.onCreatedNavigationTarget.addListener(({ tabId, sourceTabI
 });
 browser.tabs.onRemoved.addListener((tabId) => records.delete(tabId));
 
-browser.runtime.onMessage.addListener(async (_, { tab }) => {
+browser.runtime.onMessage.addListener(async (message, { tab, frameId }) => {
   if (tab?.id === undefined) return null;
+  if (message?.cookies) return answerCookies(JSON.parse(message.cookies));
+  if (message?.download) return expectDownload(tab.id, message.download);
+  if (frameId !== 0) return null;
   const { opener, events } = recordOf(tab.id);
   return { tab: tab.id, opener: opener ?? tab.openerTabId, events: events.splice(0) };
 });

@@ -14,3 +14,14 @@ async function answerPoll(poll) {
 listenForPolls();
 // `document.open()` erases the window's listeners.
 new MutationObserver(listenForPolls).observe(document, { childList: true });
+
+/** @type {any} */ (window).navigation?.addEventListener('navigate', (/** @type {any} */ event) => {
+  if (event.downloadRequest !== null) browser.runtime.sendMessage({ download: event.destination.url });
+});
+
+// The service fills in the channel's name.
+addEventListener('COOKIE-CHANNEL', async (request) => {
+  request.preventDefault();
+  const cookies = await browser.runtime.sendMessage({ cookies: /** @type {CustomEvent} */ (request).detail });
+  dispatchEvent(new CustomEvent('COOKIE-CHANNEL:answer', { detail: JSON.stringify(cookies) }));
+});

@@ -5,8 +5,14 @@ use std::{collections::HashMap, sync::Arc};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::connection::{Connection, Listener};
-use crate::wire::{Dialog, Event, NavigationEnd, Observer, WindowEvent, WindowId, devtools, text};
+use super::{
+    connection::{Connection, Listener},
+    network,
+};
+use crate::{
+    drivers::Engine,
+    wire::{Dialog, Event, Header, NavigationEnd, Observer, Traffic, Verdict, WindowEvent, WindowId, devtools, text},
+};
 
 pub const DEVTOOLS_PREFIX: &str = "goog:cdp.";
 
@@ -17,6 +23,8 @@ pub struct WindowState {
     pub load_subscription: Option<String>,
     /// The navigation that has started and not ended.
     pub navigation: Option<String>,
+    /// Its held requests are all answered with an empty page.
+    pub stubbed: bool,
 }
 
 #[derive(Default)]
@@ -65,7 +73,12 @@ impl Contexts {
                 return None;
             }
             "script.message" => WindowEvent::Message(text(&params["data"]["value"]).to_owned()),
+            "browsingContext.downloadEnd" => {
+                let file = params["filepath"].as_str().filter(|_| params["status"] == "complete").map(str::to_owned);
+                return Some(Event::DownloadEnded { key: download_key(params), file });
+            }
             "browsingContext.downloadWillBegin" => WindowEvent::DownloadStarted {
+                key: download_key(params),
                 url: params["url"].as_str().map(str::to_owned),
                 filename: text(&params["suggestedFilename"]).to_owned(),
             },
@@ -115,6 +128,12 @@ impl Contexts {
     }
 }
 
+/// Firefox gives a download no id.
+fn download_key(params: &Value) -> String {
+    let described = || format!("{} {} {:.2000}", params["context"], params["navigation"], text(&params["url"]));
+    params["download"].as_str().map_or_else(described, str::to_owned)
+}
+
 fn load_event(method: &str, params: &Value) -> Option<WindowEvent> {
     let request = text(&params["request"]["request"]).to_owned();
     match (method, text(&params["request"]["destination"])) {
@@ -128,10 +147,22 @@ fn load_event(method: &str, params: &Value) -> Option<WindowEvent> {
 
 pub struct Translator {
     pub observer: Arc<dyn Observer>,
+    pub engine: Engine,
     pub contexts: Mutex<Contexts>,
 }
 
 impl Translator {
+    fn report_traffic(&self, traffic: Traffic, context: &str) {
+        let contexts = self.contexts.lock();
+        let window = contexts.window_of(context);
+        if contexts.windows.get(&window).is_some_and(|state| state.stubbed) {
+            let headers = vec![Header::new("Content-Type", "text/html"), Header::new("Cache-Control", "no-store")];
+            return traffic.hold.decide(Verdict::Respond { status: 200, headers, body: "<!doctype html>".into() });
+        }
+        drop(contexts);
+        self.observer.event(Event::Window(window, WindowEvent::Traffic(Arc::new(traffic))));
+    }
+
     fn answer_dialog(&self, connection: &Connection, params: &Value) {
         let window = self.contexts.lock().window_of(text(&params["context"]));
         let Some(accepts) = self.observer.accepts_dialog(&window) else { return };
@@ -151,6 +182,13 @@ impl Listener for Translator {
     fn event(&self, connection: &Connection, method: &str, params: &Value) {
         if method == "browsingContext.userPromptOpened" {
             return self.answer_dialog(connection, params);
+        }
+        if let Some(traffic) = network::traffic(connection, method, params) {
+            self.report_traffic(traffic, text(&params["context"]));
+            // Chrome's loads are followed through DevTools, whose events come sooner.
+            if self.engine.has_devtools() {
+                return;
+            }
         }
         let event = self.contexts.lock().translate(method, params);
         event.into_iter().for_each(|event| self.observer.event(event));

@@ -1,7 +1,11 @@
 //! The primitives over [WebDriver BiDi](https://w3c.github.io/webdriver-bidi/), where calls to different windows overlap.
 
 mod connection;
+mod emulation;
 mod events;
+mod files;
+mod network;
+mod storage;
 
 use std::sync::Arc;
 
@@ -11,8 +15,8 @@ use events::{DEVTOOLS_PREFIX, Translator, WindowState};
 use serde_json::{Value, json};
 
 use super::{
-    Capture, CookieJar, Destination, FrameId, Input, NavigationEnd, NodeId, Observer, Rect, Viewport, WindowId, Wire,
-    WireKind, decode_capture, devtools, input, no_history_entry, text,
+    Capture, CookieJar, Destination, FrameId, Input, NavigationEnd, Network, NodeId, Observer, Rect, Viewport,
+    WindowId, Wire, WireKind, decode_capture, devtools, input, no_history_entry, text,
 };
 use crate::{
     drivers::{Engine, Session},
@@ -28,6 +32,7 @@ const EVENTS: &[&str] = &[
     "browsingContext.fragmentNavigated",
     "browsingContext.historyUpdated",
     "browsingContext.downloadWillBegin",
+    "browsingContext.downloadEnd",
     "browsingContext.userPromptOpened",
     "script.message",
 ];
@@ -35,6 +40,7 @@ const EVENTS: &[&str] = &[
 const NETWORK_EVENTS: &[&str] =
     &["network.beforeRequestSent", "network.responseStarted", "network.responseCompleted", "network.fetchError"];
 
+#[derive(Clone)]
 pub struct Bidi {
     connection: Connection,
     translator: Arc<Translator>,
@@ -43,7 +49,7 @@ pub struct Bidi {
 
 impl Bidi {
     pub async fn connect(session: &Session, observer: Arc<dyn Observer>) -> Result<Self> {
-        let translator = Arc::new(Translator { observer, contexts: Default::default() });
+        let translator = Arc::new(Translator { observer, engine: session.engine, contexts: Default::default() });
         let connection = Connection::start(session.dial_bidi().await?, translator.clone());
         let mut events: Vec<String> = EVENTS.iter().map(|&event| event.into()).collect();
         if session.engine.has_devtools() {
@@ -67,6 +73,14 @@ impl Bidi {
         let send = |session| json!({"method": method, "params": params, "session": session});
         let reply = session.map(|session| self.connection.call("goog:cdp.sendCommand", send(session)));
         async { Ok(reply.ok_or_else(|| Code::PageNavigating.error("the tab is closed"))?.await?["result"].take()) }
+    }
+
+    /// Sends a DevTools command that is about a whole jar.
+    async fn browser_devtools(&self, jar: Option<&CookieJar>, method: &str, mut params: Value) -> Result<Value> {
+        if let Some(jar) = jar {
+            params["browserContextId"] = jar.0.as_str().into();
+        }
+        Ok(self.call("goog:cdp.sendCommand", json!({"method": method, "params": params})).await?["result"].take())
     }
 
     async fn remote_value(&self, frame: &FrameId, expression: &str) -> Result<Value> {
@@ -97,6 +111,10 @@ impl Bidi {
     }
 }
 
+fn user_context(jar: Option<&CookieJar>) -> &str {
+    jar.map_or("default", |jar| &jar.0)
+}
+
 fn context(frame: &FrameId) -> &str {
     frame.path.last().map_or(&frame.window, String::as_str)
 }
@@ -116,12 +134,16 @@ impl Wire for Bidi {
         WireKind::Bidi
     }
 
+    fn network(&self) -> Option<Arc<dyn Network>> {
+        Some(Arc::new(self.clone()))
+    }
+
     async fn first_window(&self) -> Result<WindowId> {
         Ok(text(&self.call("browsingContext.getTree", json!({"maxDepth": 0})).await?["contexts"][0]["context"]).into())
     }
 
     async fn open_window(&self, jar: Option<&CookieJar>) -> Result<WindowId> {
-        let params = json!({"type": "window", "userContext": jar.map_or("default", |jar| &jar.0)});
+        let params = json!({"type": "window", "userContext": user_context(jar)});
         Ok(text(&self.call("browsingContext.create", params).await?["context"]).into())
     }
 
@@ -212,6 +234,10 @@ impl Wire for Bidi {
             self.state(window, |state| state.load_subscription = Some(text(&made["subscription"]).to_owned()));
         }
         Ok(())
+    }
+
+    async fn url(&self, frame: &FrameId) -> Result<String> {
+        Ok(text(&self.remote_value(frame, "location.href").await?["value"]).into())
     }
 
     async fn evaluate(&self, frame: &FrameId, expression: &str) -> Result<String> {

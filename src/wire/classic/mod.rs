@@ -1,6 +1,9 @@
 //! The primitives over [classic WebDriver](https://w3c.github.io/webdriver/), which every endpoint speaks.
 
+mod emulation;
+mod files;
 mod news;
+mod storage;
 mod turn;
 
 use std::{
@@ -13,8 +16,8 @@ use serde_json::{Value, json};
 use turn::{Shared, Turn};
 
 use super::{
-    Capture, CookieJar, Destination, FrameId, Input, NavigationEnd, NodeId, Observer, Rect, Viewport, WindowEvent,
-    WindowId, Wire, WireKind, decode_capture, devtools, input, no_history_entry, text,
+    Capture, CookieJar, Destination, FrameId, Input, NavigationEnd, Network, NodeId, Observer, Rect, Viewport,
+    WindowEvent, WindowId, Wire, WireKind, decode_capture, devtools, input, no_history_entry, text,
 };
 use crate::{
     drivers::{Session, VendorCommand},
@@ -111,6 +114,10 @@ impl Classic {
 impl Wire for Classic {
     fn kind(&self) -> WireKind {
         WireKind::Classic
+    }
+
+    fn network(&self) -> Option<Arc<dyn Network>> {
+        None
     }
 
     async fn first_window(&self) -> Result<WindowId> {
@@ -232,6 +239,16 @@ impl Wire for Classic {
 
     async fn watch_loads(&self, _: &WindowId, _: bool) -> Result<()> {
         Ok(())
+    }
+
+    async fn url(&self, frame: &FrameId) -> Result<String> {
+        let mut turn = self.at(frame).await?;
+        let url = if frame.is_top() {
+            turn.send(VendorCommand::get("url")).await
+        } else {
+            turn.script("return location.href").await
+        };
+        Ok(text(&url?).into())
     }
 
     async fn evaluate(&self, frame: &FrameId, expression: &str) -> Result<String> {

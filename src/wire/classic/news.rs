@@ -152,7 +152,12 @@ impl Turn {
                 "Network.loadingFailed" if is_document && params["errorText"] == "net::ERR_ABORTED" => {
                     Some(WindowEvent::NavigationEnded(NavigationEnd::Aborted))
                 }
+                "Page.downloadProgress" => {
+                    devtools::download_end(params).into_iter().for_each(|end| self.shared.observer.event(end));
+                    None
+                }
                 "Page.downloadWillBegin" => Some(WindowEvent::DownloadStarted {
+                    key: text(&params["guid"]).into(),
                     url: Some(text(&params["url"]).into()),
                     filename: text(&params["suggestedFilename"]).into(),
                 }),
@@ -177,7 +182,14 @@ impl Turn {
                 "navigationAborted" => WindowEvent::NavigationEnded(NavigationEnd::Aborted),
                 "loadStarted" => WindowEvent::LoadStarted { request, script: item["type"] == "script" },
                 "loadEnded" => WindowEvent::LoadEnded { request },
-                "download" => WindowEvent::DownloadStarted { url: None, filename: text(&item["filename"]).into() },
+                "download" => {
+                    WindowEvent::DownloadStarted { key: request, url: None, filename: text(&item["filename"]).into() }
+                }
+                "downloadEnded" => {
+                    let file = item["filename"].as_str().map(str::to_owned);
+                    self.shared.observer.event(Event::DownloadEnded { key: request, file });
+                    continue;
+                }
                 _ => continue,
             };
             self.note(window, event, &item["requestId"]);

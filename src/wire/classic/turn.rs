@@ -124,7 +124,8 @@ impl Turn {
     }
 
     async fn issue(&mut self, command: VendorCommand) -> Result<Value, CmdError> {
-        tracing::trace!(target: "classic", "{:.200}", format!("{command:?}"));
+        // Typed text travels key by key, where no mask would find a secret.
+        tracing::trace!(target: "classic", "{:.200}", format!("{command:?}").split("keyDown").next().unwrap_or_default());
         self.in_flight = true;
         let outcome = self.shared.session.client.issue_cmd(command).await;
         self.in_flight = false;

@@ -1,0 +1,174 @@
+//! Files that come out of a page: downloads and PDFs.
+
+use std::path::PathBuf;
+
+use base64::{Engine as _, prelude::BASE64_STANDARD};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Call, Command, Group, registry::Nothing, timeout::WaitTimeout};
+use crate::{
+    error::{Code, Context, Result},
+    tasks::{
+        Ability,
+        downloads::{Progress, Transfer},
+        files,
+    },
+};
+
+pub fn group() -> Group {
+    let commands = vec![
+        Command::new(
+            "upload_file",
+            "Puts files into a file input, hidden or not, or the one that a button opens.",
+            super::upload::upload,
+        )
+        .example(json!({"selector": "input[type=file]", "filename": "note.txt", "contentBase64": "aGk="}))
+        .acts(),
+        Command::new("list_downloads", "Lists the task's downloads, oldest first.", list_downloads),
+        Command::new("get_download", "Waits for a download to end, and gives the file.", get_download)
+            .example(json!({"filename": "report.csv"})),
+        Command::new("pdf", "Prints the current page to a PDF.", pdf)
+            .example(json!({"path": "invoice.pdf", "paper": "a4"})),
+    ];
+    Group { name: "Files", commands }
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Downloads {
+    count: usize,
+    downloads: Vec<Transfer>,
+}
+
+async fn list_downloads(call: Call, _: Nothing) -> Result<Downloads> {
+    let downloads = call.task()?.downloads().await?;
+    Ok(Downloads { count: downloads.len(), downloads })
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct GetDownload {
+    /// The newest download with this name. The default is the newest of all.
+    filename: Option<String>,
+    /// From `list_downloads`.
+    index: Option<u64>,
+    /// Whether to put the bytes in the reply. The default is to do so for a file of up to 1 MiB.
+    inline: Option<bool>,
+    /// Also copy the file here, in the task's folder or beneath an `--allow-dir`.
+    path: Option<String>,
+    #[serde(flatten)]
+    timeout: WaitTimeout,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Downloaded {
+    #[serde(flatten)]
+    transfer: Transfer,
+    base64: Option<String>,
+}
+
+async fn get_download(
+    call: Call,
+    GetDownload { filename, index, inline, path, timeout }: GetDownload,
+) -> Result<Downloaded> {
+    const INLINE_BY_DEFAULT: u64 = 1 << 20;
+    let (task, patience) = (call.task()?, timeout.duration()?);
+    task.browser.require(Ability::DownloadedFiles)?;
+    let copy = path
+        .map(|path| files::resolve(&task.config, &files::task_folder(&task.config, &task.id), &path))
+        .transpose()?;
+    let wanted = |transfer: &Transfer| {
+        index.is_none_or(|index| index == transfer.index)
+            && filename.as_ref().is_none_or(|name| name.trim() == transfer.filename)
+    };
+    let Ok(ended) = tokio::time::timeout(patience, task.await_download(wanted)).await else {
+        let downloads = task.downloads().await?;
+        let what = if downloads.iter().any(wanted) { "the download did not end" } else { "no such download began" };
+        return Err(Code::ActionTimeout
+            .error(format!("{what} within {} ms", patience.as_millis()))
+            .with("downloads", downloads));
+    };
+    let mut transfer = ended?;
+    let Some(file) = transfer.path.clone().filter(|_| transfer.state == Progress::Complete) else {
+        return Err(Code::ActionFailed.error(format!("the download of {} failed or was cancelled", transfer.filename)));
+    };
+    let mut base64 = None;
+    if inline.unwrap_or(copy.is_none() && transfer.size <= Some(INLINE_BY_DEFAULT)) {
+        base64 = Some(BASE64_STANDARD.encode(files::read_bounded(&task.config, &file).await?));
+    }
+    if let Some(copy) = copy.filter(|copy| *copy != file) {
+        let doing = format!("writing {}", copy.display());
+        files::private_folder(copy.parent().unwrap_or(&copy)).context(Code::ActionFailed, &doing)?;
+        tokio::fs::copy(&file, &copy).await.context(Code::ActionFailed, &doing)?;
+        (transfer.url, transfer.path) = (files::served_at(&task.config, &copy), Some(copy));
+    }
+    Ok(Downloaded { transfer, base64 })
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Paper {
+    #[default]
+    Letter,
+    Legal,
+    A3,
+    A4,
+    A5,
+}
+
+impl Paper {
+    fn centimetres(self) -> (f64, f64) {
+        match self {
+            Self::Letter => (21.59, 27.94),
+            Self::Legal => (21.59, 35.56),
+            Self::A3 => (29.7, 42.0),
+            Self::A4 => (21.0, 29.7),
+            Self::A5 => (14.8, 21.0),
+        }
+    }
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Print {
+    /// The file to write, in the task's folder or beneath an `--allow-dir`.
+    path: Option<String>,
+    /// Return the PDF as `base64`, and write a file only if `path` is given.
+    inline: bool,
+    /// `letter` by default.
+    paper: Option<Paper>,
+    landscape: bool,
+    /// Print background colours and images.
+    background: bool,
+    #[schemars(range(min = 0.1, max = 2))]
+    scale: Option<f64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Pdf {
+    path: Option<PathBuf>,
+    /// Where the service serves the file, if it is in the task's folder.
+    url: Option<String>,
+    size: usize,
+    base64: Option<String>,
+}
+
+async fn pdf(call: Call, params: Print) -> Result<Pdf> {
+    let (task, page) = (call.task()?, call.page().await?);
+    let folder = files::task_folder(&task.config, &task.id);
+    let mut path = params.path.map(|path| files::resolve(&task.config, &folder, &path)).transpose()?;
+    let (width, height) = params.paper.unwrap_or_default().centimetres();
+    let options = json!({
+        "page": {"width": width, "height": height}, "background": params.background, "scale": params.scale.unwrap_or(1.0),
+        "orientation": if params.landscape { "landscape" } else { "portrait" },
+    });
+    let bytes = page.across_navigations(|| page.while_alive(page.wire().print(&page.window, options.clone()))).await?;
+    if path.is_none() && !params.inline {
+        path = (1..).map(|number| folder.join(format!("page-{number}.pdf"))).find(|path| !path.exists());
+    }
+    if let Some(path) = &path {
+        files::write(path, &bytes).await?;
+    }
+    let url = path.as_ref().and_then(|path| files::served_at(&task.config, path));
+    Ok(Pdf { path, url, size: bytes.len(), base64: params.inline.then(|| BASE64_STANDARD.encode(&bytes)) })
+}

@@ -1,0 +1,142 @@
+//! A task's downloads. The browser writes each into a folder that all its tasks share, and it is moved out when whole.
+
+use std::{
+    collections::VecDeque,
+    fs, io,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use tokio::sync::watch;
+
+use super::{Feature, Task, epoch_ms, files};
+use crate::{error::Result, wire::WireKind};
+
+const KEPT_DOWNLOADS: usize = 1000;
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Progress {
+    InProgress,
+    Complete,
+    Failed,
+    /// The browser has the file on a disk that the service cannot see.
+    Elsewhere,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Transfer {
+    /// Counts the task's downloads from 0.
+    pub index: u64,
+    /// The name that the site suggested.
+    pub filename: String,
+    pub source_url: Option<String>,
+    pub started_at: i64,
+    pub state: Progress,
+    pub path: Option<PathBuf>,
+    /// Where the service serves the file.
+    pub url: Option<String>,
+    pub size: Option<u64>,
+    /// The wire's name for it, until the wire has told its end.
+    #[serde(skip)]
+    key: Option<String>,
+}
+
+#[derive(Default)]
+struct Downloads(watch::Sender<VecDeque<Transfer>>);
+
+impl Feature for Downloads {}
+
+impl Task {
+    pub(super) fn download_started(&self, key: &str, url: Option<String>, filename: String) {
+        let local = self.browser.session.is_local();
+        self.feature::<Downloads>().0.send_modify(|all| {
+            let index = all.back().map_or(0, |last| last.index + 1);
+            let (state, key) =
+                if local { (Progress::InProgress, Some(key.to_owned())) } else { (Progress::Elsewhere, None) };
+            // A data URL is the whole file.
+            let source_url = url.filter(|url| !url.starts_with("data:"));
+            all.push_back(Transfer {
+                index,
+                filename,
+                source_url,
+                started_at: epoch_ms(),
+                state,
+                path: None,
+                url: None,
+                size: None,
+                key,
+            });
+            all.drain(..all.len().saturating_sub(KEPT_DOWNLOADS));
+        });
+    }
+
+    /// `file` is its name in the browser's folder, unless it failed. Says whether the download was this task's.
+    pub(super) fn download_ended(self: &Arc<Self>, key: &str, file: Option<&str>) -> bool {
+        let downloads = self.feature::<Downloads>();
+        let mut ended = None;
+        downloads.0.send_if_modified(|all| {
+            ended =
+                all.iter_mut().find_map(|transfer| transfer.key.take_if(|own| own == key).map(|_| transfer.clone()));
+            false
+        });
+        let Some(mut transfer) = ended else { return false };
+        let source = self.browser.session.downloads().zip(file.and_then(|file| Path::new(file).file_name()));
+        let (task, source) = (self.clone(), source.map(|(folder, name)| folder.join(name)));
+        tokio::task::spawn_blocking(move || {
+            let folder = files::task_folder(&task.config, &task.id).join("downloads");
+            let moved = source.map(|source| take(&source, &folder, &files::safe_name(&transfer.filename)));
+            transfer.path =
+                moved.and_then(|moved| moved.inspect_err(|cause| tracing::warn!("keeping a download: {cause}")).ok());
+            transfer.state = if transfer.path.is_some() { Progress::Complete } else { Progress::Failed };
+            transfer.url = transfer.path.as_ref().and_then(|path| files::served_at(&task.config, path));
+            transfer.size = transfer.path.as_ref().and_then(|path| Some(path.metadata().ok()?.len()));
+            downloads.0.send_modify(|all| {
+                _ = all.iter_mut().find(|own| own.index == transfer.index).map(|own| *own = transfer)
+            });
+        });
+        true
+    }
+
+    /// Oldest first.
+    pub async fn downloads(self: &Arc<Self>) -> Result<Vec<Transfer>> {
+        let downloads = self.feature::<Downloads>();
+        if self.browser.wire().kind() == WireKind::Classic && self.browser.death().is_none() {
+            for tab in self.tabs() {
+                tab.page.poll().await?;
+            }
+        }
+        // Chrome tells no end of a download whose tab has closed, but gives the whole file its key as a name.
+        if let Some(folder) = self.browser.session.downloads().filter(|_| self.browser.session.engine.has_devtools()) {
+            let keys: Vec<_> = downloads.0.borrow().iter().filter_map(|transfer| transfer.key.clone()).collect();
+            keys.iter().filter(|key| folder.join(key).exists()).for_each(|key| _ = self.download_ended(key, Some(key)));
+        }
+        Ok(downloads.0.borrow().iter().cloned().collect())
+    }
+
+    /// Waits until the newest download that is `wanted` has ended.
+    pub async fn await_download(self: &Arc<Self>, wanted: impl Fn(&Transfer) -> bool) -> Result<Transfer> {
+        let mut changes = self.feature::<Downloads>().0.subscribe();
+        loop {
+            match self.downloads().await?.into_iter().rfind(&wanted) {
+                Some(transfer) if transfer.state != Progress::InProgress => return Ok(transfer),
+                _ => self.browser.death().map_or(Ok(()), Err)?,
+            }
+            let _ = tokio::time::timeout(POLL_INTERVAL, changes.changed()).await;
+        }
+    }
+}
+
+/// Moves a file into `folder`, numbering its name if that is taken.
+fn take(source: &Path, folder: &Path, name: &str) -> io::Result<PathBuf> {
+    let target = files::reserve(&files::private_folder(folder)?, name)?;
+    // The two folders may be on different disks.
+    let moved =
+        fs::rename(source, &target).or_else(|_| fs::copy(source, &target).and_then(|_| fs::remove_file(source)));
+    moved.map(|()| target.clone()).inspect_err(|_| _ = fs::remove_file(&target))
+}

@@ -1,0 +1,171 @@
+//! A login as data: cookies and local storage, in the format of Playwright's `storageState`.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Ability, Feature, Task, epoch_ms};
+use crate::{
+    config::Origin,
+    error::{Code, Context, Result},
+    page::{Frame, Library, Page},
+    wire::{Cookie, NavigationEnd, WindowEvent, WindowId},
+};
+
+pub const STORAGE: Library = Library { name: "storage", source: include_str!("../page/js/storage/storage.js") };
+
+/// The most recently visited origins are the ones that are saved.
+const KEPT_ORIGINS: usize = 200;
+
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct State {
+    pub cookies: Vec<Cookie>,
+    #[serde(default)]
+    pub origins: Vec<Store>,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Store {
+    pub origin: String,
+    #[serde(default)]
+    pub local_storage: Vec<Item>,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Item {
+    pub name: String,
+    pub value: String,
+}
+
+impl State {
+    pub fn parse(bytes: &[u8]) -> serde_json::Result<Self> {
+        crate::json::parse_lossy(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}'))
+    }
+}
+
+/// The origins that a task's tabs have shown, since no browser lists those that hold local storage.
+#[derive(Default)]
+pub(super) struct Visited(Mutex<Vec<Origin>>);
+
+impl Visited {
+    fn note(&self, origin: Origin) {
+        let mut origins = self.0.lock();
+        origins.retain(|known| *known != origin);
+        origins.insert(0, origin);
+        origins.truncate(KEPT_ORIGINS);
+    }
+}
+
+impl Feature for Visited {
+    fn observe(&self, _: &Arc<Task>, _: &Arc<Page>, event: &WindowEvent) {
+        if let WindowEvent::NavigationEnded(NavigationEnd::Committed(url)) = event {
+            Origin::of(url).into_iter().for_each(|origin| self.note(origin));
+        }
+    }
+}
+
+/// A window outside the task's tabs, opened when first needed, from which to reach any origin's storage.
+struct Errand<'a> {
+    task: &'a Task,
+    window: Option<WindowId>,
+}
+
+impl Errand<'_> {
+    async fn visit(&mut self, origin: &Origin) -> Result<Frame> {
+        let Task { browser, jar, viewport, .. } = self.task;
+        let window = match &self.window {
+            Some(window) => window,
+            None => self.window.insert(browser.wire().open_window(jar.as_ref()).await?),
+        };
+        browser.wire().visit(window, origin.as_str()).await?;
+        Ok(Page::new(browser.host.clone(), window.clone(), *viewport.lock(), drop).top())
+    }
+}
+
+impl Drop for Errand<'_> {
+    fn drop(&mut self) {
+        if let Some((window, host)) = self.window.take().zip(Some(self.task.browser.host.clone())) {
+            tokio::spawn(async move { host.wire.close_window(&window).await });
+        }
+    }
+}
+
+impl Task {
+    pub async fn cookies(&self) -> Result<Vec<Cookie>> {
+        self.browser.wire().cookies(self.jar.as_ref()).await
+    }
+
+    /// Gives those that the browser refused.
+    pub async fn set_cookies(&self, cookies: &[Cookie]) -> Result<Vec<Cookie>> {
+        if cookies.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.browser.wire().set_cookies(self.jar.as_ref(), cookies).await?;
+        let held = self.cookies().await?;
+        let place = |cookie: &Cookie| (cookie.domain.trim_start_matches('.').to_lowercase(), cookie.path.clone());
+        let is_held = |cookie: &Cookie| {
+            held.iter().any(|own| own.name == cookie.name && own.value == cookie.value && place(own) == place(cookie))
+        };
+        let has_expired =
+            |cookie: &Cookie| cookie.expiry().is_some_and(|expiry| expiry <= epoch_ms().unsigned_abs() / 1000);
+        Ok(cookies.iter().filter(|cookie| !is_held(cookie) && !has_expired(cookie)).cloned().collect())
+    }
+
+    /// Also gives the visited origins whose storage could not be read.
+    pub async fn save_state(self: &Arc<Self>, further: Vec<Origin>) -> Result<(State, Vec<Origin>)> {
+        self.browser.require(Ability::AllCookies)?;
+        let (visited, open) = (self.feature::<Visited>(), self.describe_tabs().await?);
+        open.iter().filter_map(|tab| Origin::of(&tab.url)).chain(further).for_each(|origin| visited.note(origin));
+        let origins = visited.0.lock().clone();
+        let (mut state, mut unread) = (State { cookies: self.cookies().await?, origins: Vec::new() }, Vec::new());
+        let mut errand = Errand { task: self, window: None };
+        for origin in origins {
+            match self.read_store(&origin, &mut errand).await {
+                Ok(store) if store.local_storage.is_empty() => {}
+                Ok(store) => state.origins.push(store),
+                Err(error) if matches!(error.code, Code::BrowserCrashed | Code::LimitExceeded) => return Err(error),
+                Err(_) => unread.push(origin),
+            }
+        }
+        Ok((state, unread))
+    }
+
+    async fn read_store(&self, origin: &Origin, errand: &mut Errand<'_>) -> Result<Store> {
+        let read = async |frame: Frame| match frame.read::<Store>(&STORAGE, "read", Value::Null).await? {
+            store if store.origin == origin.as_str() => Ok(store),
+            _ => Err(Code::PageNavigating.error(format!("the page left {origin}"))),
+        };
+        let showing = self.tabs().into_iter().find(|tab| Origin::of(&tab.page.state().url).as_ref() == Some(origin));
+        if let Some(tab) = showing
+            && let Ok(store) = read(tab.page.top()).await
+        {
+            return Ok(store);
+        }
+        read(errand.visit(origin).await?).await
+    }
+
+    /// Gives the cookies that the browser refused.
+    pub async fn load_state(&self, state: &State) -> Result<Vec<Cookie>> {
+        let mut errand = Errand { task: self, window: None };
+        // Storage comes first: a site that is visited with its cookies but without its storage may log out.
+        for Store { origin, local_storage } in state.origins.iter().filter(|store| !store.local_storage.is_empty()) {
+            let origin: Origin = origin.parse().context(Code::InvalidArgument, "reading `state`")?;
+            // No page of a forbidden origin can load, so none will miss its storage.
+            if !self.config.browsers.network.allows(origin.as_str()) {
+                continue;
+            }
+            let store = json!({"origin": origin, "localStorage": local_storage});
+            if !errand.visit(&origin).await?.call::<bool>(&STORAGE, "write", store).await? {
+                return Err(
+                    Code::ActionFailed.error(format!("the page left {origin} before its local storage was written"))
+                );
+            }
+            self.feature::<Visited>().note(origin);
+        }
+        self.set_cookies(&state.cookies).await
+    }
+}
