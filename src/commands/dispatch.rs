@@ -67,6 +67,7 @@ fn reply_fields(outcome: Result<Value>) -> Map<String, Value> {
     });
     drop_nulls(&mut data);
     fields.insert("data".into(), data);
+    fields.values_mut().for_each(crate::config::secrets::mask_json);
     fields
 }
 

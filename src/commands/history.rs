@@ -40,7 +40,8 @@ pub(super) fn record(call: &Call, ran: Ran, outcome: &Result<Value>) {
     let hides_typed = sensitive || (command.acts && outcome.is_err());
     let secret = |name: &str, text: &str| {
         let password = |password: &String| !password.is_empty() && (text == password || name == "xml");
-        name == "password"
+        name == "headersJson"
+            || (name != "secret" && crate::tasks::traffic::credentials::is_credential(name))
             || (hides_typed && TYPED.contains(&name))
             || (TYPED.contains(&name) && notes.passwords.iter().any(password))
     };

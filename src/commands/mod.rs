@@ -9,6 +9,8 @@ mod capture;
 mod dialogs;
 mod dispatch;
 mod elements;
+mod emulation;
+mod files;
 mod history;
 mod lifecycle;
 pub mod live;
@@ -17,6 +19,7 @@ mod mouse;
 mod navigation;
 mod params;
 mod poll;
+mod profiles;
 mod recording;
 #[cfg(test)]
 mod reference;
@@ -24,10 +27,13 @@ mod registry;
 mod script;
 mod start;
 mod status;
+mod storage;
 mod subscriptions;
 mod tabs;
 mod text;
 mod timeout;
+mod traffic;
+mod upload;
 mod waits;
 
 use std::sync::LazyLock;
@@ -62,6 +68,11 @@ pub static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
         batch::group(),
         dialogs::group(),
         logs::group(),
+        storage::group(),
+        profiles::group(),
+        files::group(),
+        traffic::group(),
+        emulation::group(),
     ]
 });
 

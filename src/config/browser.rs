@@ -54,6 +54,8 @@ pub struct BrowserConfig {
     /// Most isolated tasks in one browser; further ones open another
     #[arg(long, value_name = "N")]
     pub tasks_per_browser: Option<std::num::NonZeroUsize>,
+    #[command(flatten, next_help_heading = "Network")]
+    pub network: super::NetworkConfig,
 }
 
 impl BrowserConfig {

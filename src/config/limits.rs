@@ -11,6 +11,9 @@ pub struct Limits {
     /// Largest message from a client
     #[arg(long, value_name = "BYTES", default_value_t = 72 << 20)]
     pub max_message_bytes: usize,
+    /// Largest file to upload, or to put in a reply
+    #[arg(long, value_name = "BYTES", default_value_t = 50 << 20)]
+    pub max_file_bytes: u64,
     /// Most steps in one batch
     #[arg(long, value_name = "N", default_value_t = 200)]
     pub max_batch_steps: usize,

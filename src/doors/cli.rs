@@ -108,7 +108,7 @@ pub fn main() -> ExitCode {
     let filter = EnvFilter::try_from_env("TABWIRE_LOG").unwrap_or_else(|_| EnvFilter::new(level));
     // A traced handshake would show the credentials of a --driver.
     let filter = filter.add_directive("tungstenite::handshake=off".parse().expect("a valid directive"));
-    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(|| crate::config::secrets::MaskedStderr);
     logs.with_ansi(std::io::stderr().is_terminal()).init();
     // A `call` is too brief to start threads for, and on one thread MCP calls begin in the order sent.
     let one_thread = matches!(cli, Cli::Call(_) | Cli::Mcp(_));

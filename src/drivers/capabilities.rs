@@ -60,6 +60,8 @@ pub fn build(
     if let Some(address) = join {
         options = json!({"debuggerAddress": address});
     } else {
+        capabilities["acceptInsecureCerts"] = config.network.accept_insecure_certs.into();
+        super::network::apply(&config.network, Engine::of(launch.kind), &mut options);
         let arguments = options["args"].as_array_mut().expect("both engines have arguments");
         arguments.extend(PerBrowser::matching(&config.browser_arg, launch.kind).map(|argument| json!(argument)));
         if let Some(local) = local {
@@ -109,6 +111,7 @@ fn chromium(launch: &Launch, local: Option<&DriverProcess>) -> Value {
         // A container's shared memory is too small for Chrome.
         None => arguments.push("--disable-dev-shm-usage".into()),
     }
+    arguments.extend(launch.profile_directory.iter().map(|name| format!("--profile-directory={name}")));
     arguments.extend(launch.profile.iter().map(|folder| format!("--user-data-dir={}", folder.display())));
     json!({"args": arguments, "prefs": preferences})
 }
@@ -130,6 +133,9 @@ fn firefox(launch: &Launch, local: Option<&DriverProcess>) -> Value {
         "browser.sessionhistory.max_total_viewers": 0,
         "browser.download.alwaysOpenPanel": false,
         "browser.newtab.preload": false,
+        // A PDF is a download, and JSON is its own text.
+        "pdfjs.disabled": true,
+        "devtools.jsonview.enabled": false,
         "general.smoothScroll": false,
         "network.captive-portal-service.enabled": false,
         "network.connectivity-service.enabled": false,

@@ -6,11 +6,13 @@ pub mod discover;
 mod engine;
 mod firefox_extension;
 mod link;
+mod network;
 mod process;
 mod session;
 mod socket;
 
 pub use engine::Engine;
+pub use firefox_extension::cookie_channel;
 pub use link::{Link, loopback_hint};
 pub use session::{Launch, Session, VendorCommand};
 pub use socket::Socket as BidiSocket;

@@ -34,6 +34,8 @@ pub struct Launch {
     pub headless: bool,
     /// `None` leaves it to the driver to make a temporary profile.
     pub profile: Option<PathBuf>,
+    /// Which of the Chrome profiles in that folder.
+    pub profile_directory: Option<String>,
     /// Join the Chrome at `--attach` and start none.
     pub attach: bool,
 }

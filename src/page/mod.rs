@@ -13,6 +13,7 @@ mod picture;
 mod script;
 mod settle;
 mod state;
+mod upload;
 
 use std::{sync::Arc, time::Duration};
 
@@ -28,6 +29,7 @@ use serde_json::Value;
 pub use settle::{Settle, Settled};
 pub use state::{Download, PageState};
 use tokio::sync::watch;
+pub use upload::Upload;
 
 use crate::{
     drivers::Engine,

@@ -83,6 +83,9 @@ impl Observer for Switchboard {
                     self.retained.lock().retain(|retained| *retained != window);
                 }
             }
+            Event::DownloadEnded { key, file } => {
+                _ = self.tasks().iter().any(|task| task.download_ended(&key, file.as_deref()))
+            }
             Event::Disconnected(reason) => self.die(&reason),
         }
     }
@@ -145,8 +148,13 @@ impl Browser {
     ) -> Result<Arc<Self>> {
         let profile_lock = spec.profile.folder().map(profile::lock).transpose()?;
         let attach = spec.profile == Profile::Attached;
-        let launch =
-            Launch { kind: spec.kind, headless: spec.headless, profile: spec.profile.folder().map(Into::into), attach };
+        let launch = Launch {
+            kind: spec.kind,
+            headless: spec.headless,
+            profile: spec.profile.folder().map(Into::into),
+            profile_directory: spec.profile.directory().map(Into::into),
+            attach,
+        };
         let session = Arc::new(Session::open(&config.browsers, &launch, choice != WireChoice::Classic).await?);
         let switchboard = Arc::new(Switchboard { headless: spec.headless && !attach, ..Default::default() });
         let connected = async {
@@ -165,6 +173,7 @@ impl Browser {
             }
         };
         tracing::info!(browser = %spec.kind, version = session.version(), wire = ?wire.kind(), wire_note, "browser started");
+        profile::restore_session_cookies(&spec.profile, &*wire).await;
         Ok(Arc::new(Self {
             host: Arc::new(Host::new(wire, session.engine, session.link().is_some(), config.limits.max_result_chars)),
             default_viewport: Viewport { size: config.browsers.viewport, pixel_ratio: None },
@@ -189,7 +198,7 @@ impl Browser {
         self.switchboard.death.get().cloned()
     }
 
-    pub(super) async fn died(&self) {
+    pub async fn died(&self) {
         tokio::select! {
             () = self.switchboard.died.cancelled() => {}
             reason = self.session.lost() => self.switchboard.die(&reason),
@@ -231,6 +240,9 @@ impl Browser {
             Some(window) => window,
             None => wire.open_window(jar.as_ref()).await?,
         };
+        if let Some(folder) = self.session.downloads() {
+            wire.keep_downloads(jar.as_ref(), &folder).await?;
+        }
         tokio::try_join!(self.adopt(&window), wire.set_viewport(&window, self.default_viewport))?;
         Ok(Prepared { window, jar, viewport: self.default_viewport })
     }
@@ -284,6 +296,9 @@ impl Browser {
         // A temporary profile has nothing to flush.
         let flush =
             self.death().is_none() && (self.spec.profile.folder().is_some() || self.spec.profile == Profile::Attached);
+        if flush {
+            profile::keep_session_cookies(&self.spec.profile, self.wire()).await;
+        }
         self.switchboard.die("the browser was closed");
         self.session.end(flush).await;
         self.profile_lock.lock().take();

@@ -74,7 +74,9 @@ impl Default for Events {
 impl Events {
     pub fn emit(&self, event: EventKind, id: &TaskId, data: impl Serialize) {
         if self.0.receiver_count() > 0 {
-            let _ = self.0.send(Arc::new(TaskEvent { event, id: id.clone(), data: json!(data) }));
+            let mut data = json!(data);
+            crate::config::secrets::mask_json(&mut data);
+            let _ = self.0.send(Arc::new(TaskEvent { event, id: id.clone(), data }));
         }
     }
 

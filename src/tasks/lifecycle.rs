@@ -92,6 +92,7 @@ impl Service {
             task.emit(EventKind::TaskStarted, json!({"browser": spec.browser.kind}));
             let page = task.add_tab(&prepared.window, Some(prepared.viewport), false).page;
             let starting = Starting { service, task, kept: false };
+            starting.task.set_up().await?;
             if spec.viewport != prepared.viewport {
                 page.set_viewport(spec.viewport).await?;
             }

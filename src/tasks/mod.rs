@@ -1,6 +1,8 @@
 //! Tasks, and the browsers that they share.
 
 mod browser;
+pub mod downloads;
+mod emulation;
 pub mod events;
 mod features;
 pub mod files;
@@ -11,9 +13,13 @@ pub mod lanes;
 mod lifecycle;
 pub mod live;
 mod pool;
-mod profile;
+pub mod profile;
+pub mod state;
+mod support;
 mod tabs;
 mod task;
+pub mod traffic;
+pub mod uploads;
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -24,6 +30,7 @@ pub use lifecycle::{Closed, Starting, TaskSpec};
 use parking_lot::Mutex;
 pub use pool::{BrowserSpec, LAUNCH_TIMEOUT, Launching};
 pub use profile::Profile;
+pub use support::Ability;
 pub use tabs::{Tab, TabInfo};
 pub use task::Task;
 
@@ -46,6 +53,7 @@ pub struct Service {
 
 impl Service {
     pub fn new(config: Config) -> Result<Arc<Self>> {
+        config.secrets.register();
         let doing = format!("making the data folder {}", config.data_dir.display());
         let data_dir = files::private_folder(&config.data_dir).context(Code::InvalidArgument, doing)?;
         let config = Arc::new(Config { data_dir, ..config });

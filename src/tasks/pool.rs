@@ -156,7 +156,8 @@ impl Pool {
     }
 
     fn launch(self: &Arc<Self>, slots: &mut Vec<Arc<Slot>>, spec: &BrowserSpec) -> Result<Arc<Slot>> {
-        let holds_profile = |slot: &&Arc<Slot>| spec.profile.folder().is_some() && slot.spec.profile == spec.profile;
+        let holds_profile =
+            |slot: &&Arc<Slot>| spec.profile.folder().is_some() && slot.spec.profile.folder() == spec.profile.folder();
         let holders: Vec<_> = slots.iter().filter(holds_profile).cloned().collect();
         for holder in holders.iter().filter(|holder| holder.is_open()) {
             if holder.leases() > 0 || !holder.spec.headless {
@@ -281,6 +282,24 @@ impl Pool {
         let Slot { spec, started_at, .. } = &**slots.iter().find(|slot| slot.launched.borrow().is_none())?;
         let elapsed_ms = epoch_ms() - started_at;
         Some(Launching { browser: spec.kind, headless: spec.headless, started_at: *started_at, elapsed_ms })
+    }
+
+    /// Ends the browser that holds a profile folder, unless a task or a person may be using it.
+    pub async fn vacate(&self, folder: &std::path::Path) -> Result<()> {
+        let holders = {
+            let slots = self.slots.lock();
+            let holders: Vec<_> =
+                slots.iter().filter(|slot| slot.spec.profile.folder() == Some(folder)).cloned().collect();
+            if holders.iter().any(|slot| slot.is_open() && (slot.leases() > 0 || !slot.spec.headless)) {
+                return Err(Code::ProfileInUse
+                    .error("a task or a visible browser is using this profile; close that first")
+                    .not_executed());
+            }
+            holders.iter().for_each(|slot| slot.retire.cancel());
+            holders
+        };
+        join_all(holders.iter().map(|slot| slot.ended.cancelled())).await;
+        Ok(())
     }
 
     /// Ends the browsers that no task uses, and waits until they are gone. Warm ones come back unless `for_good`.

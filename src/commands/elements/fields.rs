@@ -65,6 +65,9 @@ impl Step {
         mode: FillMode,
     ) -> Result<(Acted, String)> {
         let acted = self.dom.begin_fill(query, mode, self.patience).await?;
+        if text.secret.is_some() {
+            acted.element.run::<serde_json::Value>("conceal", serde_json::Value::Null).await?;
+        }
         let text = text.resolve(call, &acted.element.frame(), acted.element.password).await?;
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         acted.fill(&text, mode).await?;

@@ -1,5 +1,6 @@
 //! `tabwire serve`: the WebSocket and the HTTP routes, behind the guards.
 
+mod files;
 mod guard;
 mod http;
 mod socket;
