@@ -48,7 +48,7 @@ pub fn build(
     });
     if bidi {
         capabilities["webSocketUrl"] = true.into();
-    } else {
+    } else if launch.kind != BrowserKind::Firefox {
         // Chrome holds a script call, and so the session, while a navigation awaits its response.
         capabilities["timeouts"] = json!({"script": 500});
     }

@@ -31,7 +31,7 @@ pub fn pack(preload: &str) -> Result<String> {
     };
     let manifest = json!({
         "manifest_version": 2, "name": "tabwire", "version": env!("CARGO_PKG_VERSION"),
-        "permissions": ["browsingData", "cookies", "downloads", "webNavigation", "webRequest", "<all_urls>"],
+        "permissions": ["browsingData", "cookies", "downloads", "webNavigation", "webRequest", "webRequestBlocking", "<all_urls>"],
         "background": {"scripts": ["background.js", "downloads.js", "cookies.js"]},
         "content_scripts": [content_script("preload.js", "MAIN", true), content_script("relay.js", "ISOLATED", true)],
     });

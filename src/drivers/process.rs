@@ -19,8 +19,11 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::Engine;
-use crate::error::{Code, Context, Result};
+use super::{Engine, discover::install_command};
+use crate::{
+    config::BrowserKind,
+    error::{Code, Context, Result},
+};
 
 /// Waits until the service closes its pipe or dies, then ends the driver's process group and removes its folder.
 const WATCHDOG: &str = r#"trap '' HUP INT TERM
@@ -48,10 +51,10 @@ pub struct DriverProcess {
 }
 
 impl DriverProcess {
-    pub async fn spawn(engine: Engine, driver: &Path, browser: &Path) -> Result<Self> {
-        Self::try_spawn(engine, driver, browser)
-            .await
-            .context(Code::BrowserUnavailable, format!("{} did not start", driver.display()))
+    pub async fn spawn(kind: BrowserKind, driver: &Path, browser: &Path) -> Result<Self> {
+        let spawned = Self::try_spawn(Engine::of(kind), driver, browser).await;
+        let doing = format!("{} did not start (to install it: {})", driver.display(), install_command(kind));
+        spawned.context(Code::BrowserUnavailable, doing)
     }
 
     async fn try_spawn(engine: Engine, driver: &Path, browser: &Path) -> std::io::Result<Self> {

@@ -178,8 +178,7 @@ impl Session {
 async fn open_locally(config: &BrowserConfig, launch: &Launch, bidi: bool) -> Result<(Client, Driver)> {
     let relay = if launch.attach { Some(Relay::start(&config.attach).await?) } else { None };
     let browser = if launch.attach { PathBuf::new() } else { discover::browser(config, launch.kind)? };
-    let process =
-        DriverProcess::spawn(Engine::of(launch.kind), &discover::driver(config, launch.kind)?, &browser).await?;
+    let process = DriverProcess::spawn(launch.kind, &discover::driver(config, launch.kind)?, &browser).await?;
     let capabilities =
         capabilities::build(config, launch, Some(&process), relay.as_ref().map(|relay| relay.address), bidi);
     let mut http = HttpConnector::new();

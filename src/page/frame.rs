@@ -41,7 +41,7 @@ pub fn hooks_function() -> &'static str {
             include_str!("js/hooks/settle.js"),
             include_str!("js/hooks/install.js"),
         );
-        format!("function (send) {{ 'use strict'; if ({HOOKS_OBJECT}) return;\n{source}}}")
+        format!("function (send) {{ 'use strict'; if ({HOOKS_OBJECT}) return {HOOKS_OBJECT}.renew();\n{source}}}")
     });
     &FUNCTION
 }

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use super::{Download, HOOKS, Page, PageState, settle::REPORT_PATIENCE};
 use crate::{
@@ -42,6 +42,8 @@ pub struct Arrival {
 #[derive(Deserialize)]
 struct Document {
     reached: bool,
+    /// Its parsing was cut short, as a script that redirects does.
+    aborted: bool,
     url: String,
     status: u16,
     error: Option<String>,
@@ -164,11 +166,23 @@ impl Page {
         self.await_document(until).await.map(drop)
     }
 
-    /// A popup starts blank, and the navigation that it was opened for may be reported a moment later.
+    /// A popup starts blank, and the navigation that it was opened for may be reported a moment later. Chrome does not
+    /// always report that one's end, so the page is asked.
     pub async fn await_first_document(self: &Arc<Self>) -> Result<()> {
-        if !self.state().navigating && self.describe().await?.url == "about:blank" {
-            self.within(REPORT_PATIENCE, |state| state.navigating || state.url != "about:blank").await?;
+        let began = Instant::now();
+        while self.describe().await?.url == "about:blank" {
+            let patience = if self.state().navigating { NAVIGATION_TIMEOUT } else { REPORT_PATIENCE };
+            if began.elapsed() > patience {
+                return Ok(());
+            }
+            let documents = self.state().documents;
+            self.within(5 * super::POLL_INTERVAL, |state| state.documents != documents).await?;
         }
+        self.update(|state| {
+            if state.documents == 0 {
+                state.end_navigation(NavigationEnd::Committed(state.url.clone()));
+            }
+        });
         Ok(())
     }
 
@@ -176,7 +190,15 @@ impl Page {
         let state = if until == WaitUntil::NetworkIdle { WaitUntil::Load } else { until };
         let top = self.top();
         loop {
+            let documents = self.state().documents;
             let document: Document = top.read(&HOOKS, "awaitDocument", json!({"state": state, "slice": 250})).await?;
+            if document.aborted && until != WaitUntil::Commit {
+                self.within(REPORT_PATIENCE, |state| state.navigating || state.documents != documents).await?;
+                self.until(|state| !state.navigating).await?;
+                if self.state().documents != documents {
+                    continue;
+                }
+            }
             if document.reached && (until != WaitUntil::NetworkIdle || self.network_stays_idle().await?) {
                 return Ok(document);
             }

@@ -3,7 +3,10 @@
 use std::{
     collections::{HashMap, VecDeque},
     fs::File,
-    sync::{Arc, OnceLock, Weak},
+    sync::{
+        Arc, OnceLock, Weak,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use parking_lot::Mutex;
@@ -34,6 +37,8 @@ pub(super) struct Switchboard {
     headless: bool,
     owners: Mutex<HashMap<WindowId, Weak<Task>>>,
     retained: Mutex<VecDeque<WindowId>>,
+    /// A renderer has died since the spare window was last taken, and may have been that window's too.
+    saw_crash: AtomicBool,
     death: OnceLock<Error>,
     died: CancellationToken,
 }
@@ -78,6 +83,7 @@ impl Observer for Switchboard {
             }
             Event::Window(window, event) => {
                 self.owner(&window).iter().for_each(|task| task.observe(&window, &event));
+                self.saw_crash.fetch_or(matches!(event, WindowEvent::Crashed), Ordering::Relaxed);
                 if matches!(event, WindowEvent::Closed) {
                     self.unassign(&window);
                     self.retained.lock().retain(|retained| *retained != window);
@@ -209,6 +215,14 @@ impl Browser {
     pub(super) async fn take_window(&self) -> Result<Prepared> {
         let spare = self.spare.lock().await.take();
         match spare {
+            Some(spare) if self.switchboard.saw_crash.swap(false, Ordering::Relaxed) => {
+                let fresh = self.prepare_window().await?;
+                let _ = match &spare.jar {
+                    Some(jar) => self.wire().remove_jar(jar).await,
+                    None => self.wire().close_window(&spare.window).await,
+                };
+                Ok(fresh)
+            }
             Some(spare) => Ok(spare),
             None => self.prepare_window().await,
         }

@@ -174,7 +174,7 @@ impl Task {
         let (task, window) = (self.clone(), window.clone());
         tokio::spawn(async move {
             let outcome = match tab {
-                Some(tab) => task.ready(&tab).await.map(drop),
+                Some(tab) => async { task.ready(&tab).await?.await_first_document().await }.await,
                 None => task.browser.close_windows(&[window]).await,
             };
             outcome.unwrap_or_else(|error| tracing::debug!("handling a popup: {error}"));

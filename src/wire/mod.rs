@@ -190,6 +190,10 @@ fn driver_error(name: &str, message: &str) -> Error {
         "Promise was collected",
     ];
     let message = message.split("\n  (Session info").next().unwrap_or_default();
+    // Firefox shows a crashed tab's notice from its main process.
+    if message.contains("parent process browsing context") {
+        return Code::BrowserCrashed.error("the page's renderer crashed");
+    }
     let code = match name {
         "no such frame" | "no such window" | "stale element reference" | "no such element" => Code::PageNavigating,
         _ if DOCUMENT_GONE.iter().any(|text| message.contains(text)) => Code::PageNavigating,

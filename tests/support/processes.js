@@ -2,9 +2,9 @@
 import { execFileSync } from 'node:child_process';
 
 function table() {
-  const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,stat=,args='], { encoding: 'utf8', maxBuffer: 1 << 26 }).trim().split('\n');
-  const parsed = rows.map((row) => /^\s*(\d+)\s+(\d+)\s+(\S+)\s+(.*)$/.exec(row)).filter((match) => match && !match[3].startsWith('Z'));
-  return parsed.map(([, pid, parent, , command]) => ({ pid: Number(pid), parent: Number(parent), command }));
+  const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,stat=,rss=,args='], { encoding: 'utf8', maxBuffer: 1 << 26 }).trim().split('\n');
+  const parsed = rows.map((row) => /^\s*(\d+)\s+(\d+)\s+(\S+)\s+(\d+)\s+(.*)$/.exec(row)).filter((match) => match && !match[3].startsWith('Z'));
+  return parsed.map(([, pid, parent, , kilobytes, command]) => ({ pid: Number(pid), parent: Number(parent), kilobytes: Number(kilobytes), command }));
 }
 
 export function descendants(pid, all = table()) {

@@ -7,7 +7,7 @@ function listenForPolls() {
 /** @param {Event} poll */
 async function answerPoll(poll) {
   poll.preventDefault();
-  const detail = JSON.stringify(await browser.runtime.sendMessage(null).catch(() => null));
+  const detail = JSON.stringify(await browser.runtime.sendMessage({ lastSeen: Number(Reflect.get(poll, 'detail')) }).catch(() => null));
   dispatchEvent(new CustomEvent('tabwire:news', { detail }));
 }
 

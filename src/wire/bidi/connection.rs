@@ -1,12 +1,15 @@
 //! The [BiDi transport](https://w3c.github.io/webdriver-bidi/#transport): commands matched to replies, and events.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use futures_util::{SinkExt, StreamExt};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use tokio::sync::{mpsc, oneshot};
-use tokio_tungstenite::tungstenite::{self, Message};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::timeout,
+};
+use tokio_tungstenite::tungstenite::Message;
 
 use crate::{
     drivers::BidiSocket,
@@ -16,6 +19,11 @@ use crate::{
 };
 
 const LOST: &str = "the browser closed its connection";
+
+/// Chrome speaks BiDi from a hidden page, whose death closes no socket. So a quiet browser is asked something, and
+/// one that then says nothing at all is given up.
+const QUIET_TIME: Duration = Duration::from_secs(5);
+const ANSWER_TIME: Duration = Duration::from_secs(20);
 
 pub trait Listener: Send + Sync + 'static {
     fn event(&self, connection: &Connection, method: &str, params: &Value);
@@ -44,22 +52,28 @@ impl Connection {
             let (mut sink, mut stream) = socket.split();
             let write = async {
                 while let Some(text) = queue.recv().await {
-                    sink.send(Message::text(text)).await?;
+                    sink.send(Message::text(text)).await.ok()?;
                 }
-                Ok(())
+                None
             };
             let read = async {
-                while let Some(message) = stream.next().await {
-                    if let Message::Text(text) = message? {
-                        own.receive(&text, listener.as_ref());
+                loop {
+                    let mut next = timeout(QUIET_TIME, stream.next()).await;
+                    if next.is_err() {
+                        own.notify("browser.getUserContexts", json!({}));
+                        next = timeout(ANSWER_TIME, stream.next()).await;
+                    }
+                    match next {
+                        Ok(Some(Ok(Message::Text(text)))) => own.receive(&text, listener.as_ref()),
+                        Ok(Some(Ok(_))) => {}
+                        Ok(_) => return None,
+                        Err(_) => return Some("the browser stopped answering"),
                     }
                 }
-                Ok(())
             };
-            let ended: tungstenite::Result<()> = tokio::select! { ended = write => ended, ended = read => ended };
+            let reason = tokio::select! { reason = write => reason, reason = read => reason };
             queue.close();
-            let cause = ended.err().map(|cause| format!(" ({cause})")).unwrap_or_default();
-            listener.disconnected(&format!("{LOST}{cause}"));
+            listener.disconnected(reason.unwrap_or(LOST));
             own.calls.lock().waiting.clear();
         });
         connection

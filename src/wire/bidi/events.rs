@@ -21,6 +21,7 @@ pub struct WindowState {
     pub devtools_session: Option<String>,
     pub preload_scripts: Vec<String>,
     pub load_subscription: Option<String>,
+    pub mouse: super::mouse::Mouse,
     /// The navigation that has started and not ended.
     pub navigation: Option<String>,
     /// Its held requests are all answered with an empty page.
@@ -32,6 +33,9 @@ pub struct Contexts {
     pub windows: HashMap<WindowId, WindowState>,
     /// The window above each frame.
     frames: HashMap<String, WindowId>,
+    /// Each context's own realm, on Chrome. Addressed by context, a script never runs in a popup or frame that has kept
+    /// the realm of its first, blank document.
+    pub realms: HashMap<String, String>,
 }
 
 impl Contexts {
@@ -50,6 +54,9 @@ impl Contexts {
             let crashed = (method == "Inspector.targetCrashed").then_some(WindowEvent::Crashed);
             let event = crashed.or_else(|| devtools::load_event(method, &params["params"]))?;
             return Some(Event::Window(self.window_of_session(text(&params["session"]))?, event));
+        }
+        if method == "script.realmDestroyed" {
+            self.realms.retain(|_, realm| params["realm"] != *realm);
         }
         let context = params["context"].as_str().or(params["source"]["context"].as_str())?;
         let window = self.window_of(context);
@@ -70,6 +77,10 @@ impl Contexts {
             }
             "browsingContext.contextDestroyed" => {
                 self.forget_frames(params);
+                return None;
+            }
+            "script.realmCreated" if params["sandbox"].is_null() => {
+                self.realms.insert(context.to_owned(), text(&params["realm"]).to_owned());
                 return None;
             }
             "script.message" => WindowEvent::Message(text(&params["data"]["value"]).to_owned()),

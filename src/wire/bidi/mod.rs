@@ -4,6 +4,7 @@ mod connection;
 mod emulation;
 mod events;
 mod files;
+mod mouse;
 mod network;
 mod storage;
 
@@ -12,6 +13,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use connection::Connection;
 use events::{DEVTOOLS_PREFIX, Translator, WindowState};
+use futures_util::future::try_join_all;
+use mouse::Route;
 use serde_json::{Value, json};
 
 use super::{
@@ -54,6 +57,7 @@ impl Bidi {
         let mut events: Vec<String> = EVENTS.iter().map(|&event| event.into()).collect();
         if session.engine.has_devtools() {
             events.push(format!("{DEVTOOLS_PREFIX}Inspector.targetCrashed"));
+            events.extend(["script.realmCreated".into(), "script.realmDestroyed".into()]);
         }
         connection.call("session.subscribe", json!({"events": events})).await?;
         Ok(Self { connection, translator, engine: session.engine })
@@ -84,8 +88,9 @@ impl Bidi {
     }
 
     async fn remote_value(&self, frame: &FrameId, expression: &str) -> Result<Value> {
+        let realm = self.translator.contexts.lock().realms.get(context(frame)).map(|realm| json!({"realm": realm}));
         let params = json!({
-            "target": {"context": context(frame)}, "expression": expression, "awaitPromise": true,
+            "target": realm.unwrap_or_else(|| json!({"context": context(frame)})), "expression": expression, "awaitPromise": true,
             "serializationOptions": {"maxDomDepth": 0, "maxObjectDepth": 0},
         });
         let mut outcome = self.call("script.evaluate", params).await?;
@@ -254,7 +259,17 @@ impl Wire for Bidi {
     }
 
     async fn perform(&self, frame: &FrameId, steps: &[Input]) -> Result<()> {
-        let params = json!({"context": context(frame), "actions": input::actions(steps, "")});
+        let route =
+            self.state(&frame.window, |state| state.devtools_session.is_some().then(|| state.mouse.route(steps)));
+        let actions = match route.flatten() {
+            Some(Route::DevTools(events)) => {
+                let send = |event| self.devtools(&frame.window, "Input.dispatchMouseEvent", event);
+                return try_join_all(events.into_iter().map(send)).await.map(drop);
+            }
+            Some(Route::Actions(steps)) => input::actions(&steps, ""),
+            None => input::actions(steps, ""),
+        };
+        let params = json!({"context": context(frame), "actions": actions});
         self.call("input.performActions", params).await.map(drop)
     }
 

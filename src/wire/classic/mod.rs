@@ -31,7 +31,7 @@ const TRAVERSAL_PATIENCE: Duration = Duration::from_millis(1500);
 
 /// Keeps call `id` in the page, so that its result can be collected by a later request.
 const BEGIN: &str = "
-const calls = (window[Symbol.for('tabwire.calls')] ??= new Map());
+const calls = (document[Symbol.for('tabwire.calls')] ??= new Map());
 for (const [other, { finished }] of calls) if (Date.now() - finished > 5000) calls.delete(other);
 let run;
 const started = new Promise((done) => (run = done));
@@ -42,7 +42,7 @@ calls.set(id, started);";
 /// Gives the result of call `id` if it is ready within a slice of time, 0 if it is not, and 1 if its document is gone.
 /// Slices let other tasks use the session meanwhile, and let a call survive the dialog that interrupts its script.
 const COLLECT: &str = "
-const call = window[Symbol.for('tabwire.calls')]?.get(id);
+const call = document[Symbol.for('tabwire.calls')]?.get(id);
 const wait = window[Symbol.for('tabwire.hooks')]?.native.setTimeout ?? setTimeout;
 return call ? new Promise((done, fail) => (call.then(done, fail), wait(() => done(0), 50))) : 1;";
 
@@ -207,6 +207,7 @@ impl Wire for Classic {
     async fn navigate(&self, window: &WindowId, destination: &Destination) -> Result<Option<NavigationEnd>> {
         let mut turn = self.at_window(window).await?;
         let known = turn.known().windows.entry(window.clone()).or_default();
+        known.awaits_content = matches!(destination, Destination::Url(url) if !url.starts_with("about:"));
         let (movements, here) = (known.movements, text(&known.place["url"]).to_owned());
         let (path, body) = match destination {
             Destination::Url(url) => ("url", json!({"url": url})),

@@ -21,8 +21,9 @@ const OPENER_PATIENCE: Duration = Duration::from_secs(3);
 
 const ASK_DOCUMENT: &str = "
 const entry = window.navigation?.currentEntry?.key;
-const place = { born: performance.timeOrigin, url: location.href, uri: document.documentURI, entry };
-if (dispatchEvent(new CustomEvent('tabwire:poll', { cancelable: true }))) return { place };
+const born = (document[Symbol.for('tabwire.born')] ??= String(Math.random()));
+const place = { born, url: location.href, uri: document.documentURI, entry };
+if (dispatchEvent(new CustomEvent('tabwire:poll', { cancelable: true, detail: arguments[0] }))) return { place };
 return new Promise((done) => addEventListener('tabwire:news', (event) => done({ place, news: event.detail }), { once: true }));";
 
 #[derive(Default)]
@@ -41,7 +42,11 @@ pub struct KnownWindow {
     pub movements: u64,
     /// The request of the navigation that has not ended.
     navigation: Value,
+    /// A navigation to something other than a blank page is under way.
+    pub awaits_content: bool,
     extension_tab: Value,
+    /// The number of the last event from the extension.
+    last_news: u64,
 }
 
 impl Turn {
@@ -74,7 +79,7 @@ impl Turn {
             return Some(target["targetInfo"]["openerId"].as_str().map(WindowId::from));
         }
         self.enter(&FrameId::top(window)).await.ok()?;
-        let news: Value = parse_lossy(self.script(ASK_DOCUMENT).await.ok()?["news"].as_str()?).ok()?;
+        let news: Value = parse_lossy(self.ask_document(window).await.ok()?["news"].as_str()?).ok()?;
         let opener = news.get("opener").filter(|opener| !opener.is_null())?;
         let mut windows = self.known().windows.iter();
         Some(windows.find(|(_, known)| known.extension_tab == *opener).map(|(window, _)| window.clone()))
@@ -92,9 +97,14 @@ impl Turn {
         Err(Code::BrowserCrashed.error("the browser has no window left"))
     }
 
+    async fn ask_document(&mut self, window: &WindowId) -> Result<Value> {
+        let last_news = self.known().windows.get(window).map_or(0, |known| known.last_news);
+        self.post("execute/sync", json!({"script": ASK_DOCUMENT, "args": [last_news]})).await
+    }
+
     pub async fn poll_document(&mut self, window: &WindowId) -> Result<()> {
         self.enter(&FrameId::top(window)).await?;
-        let mut answer = match self.script(ASK_DOCUMENT).await {
+        let mut answer = match self.ask_document(window).await {
             Ok(answer) if answer.is_object() => answer,
             // Interrupted by a dialog or a navigation, or held until one commits: the next poll will tell.
             Ok(_) => return Ok(()),
@@ -108,6 +118,10 @@ impl Turn {
         }
         let place = answer["place"].take();
         let Some(known) = self.known().windows.get_mut(window) else { return Ok(()) };
+        // While Firefox moves a tab to another process, the tab shows a blank document that is not the destination.
+        if known.awaits_content && place["uri"] == "about:blank" {
+            return Ok(());
+        }
         let before = std::mem::replace(&mut known.place, place.clone());
         let url = text(&place["url"]).to_owned();
         if text(&place["uri"]).starts_with("about:tabcrashed") {
@@ -125,7 +139,10 @@ impl Turn {
         let Some(known) = self.known().windows.get_mut(window) else { return };
         match event {
             WindowEvent::NavigationEnded(NavigationEnd::Aborted) if known.navigation != *request => return,
-            WindowEvent::NavigationStarted => known.navigation = request.clone(),
+            WindowEvent::NavigationStarted => (known.navigation, known.awaits_content) = (request.clone(), true),
+            WindowEvent::NavigationEnded(_) | WindowEvent::DownloadStarted { .. } | WindowEvent::UrlChanged(_) => {
+                known.awaits_content = false;
+            }
             _ => {}
         }
         if !matches!(event, WindowEvent::LoadStarted { .. } | WindowEvent::LoadEnded { .. }) {
@@ -168,10 +185,11 @@ impl Turn {
     }
 
     fn read_extension_news(&mut self, window: &WindowId, news: &Value) {
+        let items = news["events"].as_array().map_or(&[][..], Vec::as_slice);
         if let Some(known) = self.known().windows.get_mut(window) {
             known.extension_tab = news["tab"].clone();
+            known.last_news = items.last().and_then(|item| item["seq"].as_u64()).unwrap_or(known.last_news);
         }
-        let items = news["events"].as_array().map_or(&[][..], Vec::as_slice);
         // A commit shows in the document's identity. Word of that navigation's start may come after it was seen, since
         // a document without the relay passes no news on.
         let committed = items.iter().rposition(|item| item["kind"] == "navigationCommitted").unwrap_or(0);

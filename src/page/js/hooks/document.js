@@ -35,7 +35,8 @@ async function awaitDocument({ state, slice }) {
     await nextTask();
   }
   const status = navigationTiming()?.responseStatus ?? 0;
-  return { reached: reached(), url: pageUrl(), status, error: onErrorPage && status < 400 ? errorPageCause() : null };
+  const aborted = document.readyState === 'complete' && status > 0 && !onErrorPage && !navigationTiming()?.domContentLoadedEventStart;
+  return { reached: reached(), aborted, url: pageUrl(), status, error: onErrorPage && status < 400 ? errorPageCause() : null };
 }
 
 function requestState() {

@@ -45,7 +45,19 @@ const libraries = {
   },
 };
 
+let hookedDocument = document;
+
+/** A popup or frame keeps the window of its first, blank document for the next one. */
+function renew() {
+  if (hookedDocument === document) return;
+  hookedDocument = document;
+  stopObserving();
+  listenToWindow();
+  if (!action) openLoad();
+}
+
 const installedHooks = {
+  renew,
   native,
   libraries,
   traffic,
@@ -58,6 +70,7 @@ const installedHooks = {
    */
   async run(call, longest) {
     try {
+      renew();
       const json = toJson(await call());
       return json.length > longest ? `#${json.length}` : `=${json}`;
     } catch (error) {

@@ -61,7 +61,7 @@ function unfinished(current) {
     else if (pending.length < 10) until(work.expires, work.label);
   }
   const { lastUnseen, lastMutation, stillSince, scriptsAt } = current;
-  if (document.readyState !== 'complete') pending.push('document load');
+  if (document.readyState !== 'complete' && !ERROR_PAGE.test(document.documentURI)) pending.push('document load');
   if (lastUnseen > -Infinity) until(Math.max(lastUnseen, lastMutation) + STILL_TIME, 'an answer from a socket or worker');
   if (stillSince !== undefined) until(Math.max(stillSince, lastAnyMutation) + STILL_TIME, 'DOM changes');
   noteScripts(resources.takeRecords());

@@ -1,0 +1,141 @@
+// The lives of local browsers: retention, profiles, windows, crashes and leftovers.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, statSync } from 'node:fs';
+import { test } from 'node:test';
+import { colourAt } from '../support/pixels.js';
+import { descendants, survivors } from '../support/processes.js';
+import { startService } from '../support/service.js';
+import { eventually, forEachTarget } from '../support/suite.js';
+
+const RENDERER = /--type=renderer|-contentproc.* tab$/;
+const DRIVER = /(chrome|gecko)driver/;
+
+forEachTarget('browsers', (world) => {
+  async function ownService(context, options = {}) {
+    const service = await startService({ ...options, args: [...world.flags, ...(options.args ?? [])] });
+    context.after(() => service.stop());
+    return { service, client: await service.connect() };
+  }
+
+  test('the last task leaves its browser and pages, and closeBrowser frees them', async () => {
+    const { client, site, service } = world;
+    const beats = () => site.requests.filter((path) => path === '/ok?beat').length;
+    const [last, other] = [await world.open(`<script>document.cookie = 'kept=1; max-age=999'; setInterval(() => fetch('/ok?beat'), 50)</script>`), await world.start()];
+    assert.deepEqual([last.started.profileSeenBefore, statSync(service.dataDir).mode & 0o777], [false, 0o700]);
+    assert.match((await last.fails('ACTION_FAILED', 'close', { closeBrowser: true })).msg, /other tasks/);
+    await other.call('close');
+    assert.deepEqual(await last.call('close'), { browserRetained: true, pagesRetained: true, remainingTasks: 0 });
+    const next = await world.start();
+    assert.deepEqual((await next.call('get_tabs')).tabs.map(({ url }) => url), ['about:blank']);
+    const before = beats();
+    await eventually(() => assert.ok(beats() > before + 2));
+    const processes = descendants(service.pid);
+    assert.equal((await next.call('close', { closeBrowser: true })).browserRetained, false);
+    await eventually(() => assert.deepEqual([survivors(processes), readdirSync(service.tmp)], [[], []]));
+
+    const again = await world.open('<script>document.title = document.cookie</script>');
+    assert.deepEqual([again.started.profileSeenBefore, (await again.call('get_title')).title], [true, 'kept=1']);
+    await again.call('close');
+    await client.call('anything', 'close', { closeBrowser: true });
+    assert.deepEqual([(await client.call(undefined, 'list_tasks')).browsers, descendants(service.pid)], [[], []]);
+  });
+
+  test('a temporary browser ends with its last task, and shutdown ends all', async () => {
+    const { client, service } = world;
+    const starting = world.start({ ephemeral: true });
+    await eventually(async () => assert.equal((await client.call(undefined, 'list_tasks')).launching.headless, true));
+    const [ephemeral, isolated] = [await starting, await world.start({ isolated: true })];
+    assert.equal((await ephemeral.call('close')).browserRetained, false);
+    assert.deepEqual(await client.call(undefined, 'shutdown'), { closedTasks: [isolated.id], remainingTasks: 0 });
+    assert.deepEqual([descendants(service.pid), readdirSync(service.tmp)], [[], []]);
+  });
+
+  test('a dead renderer, browser or driver fails its calls, and the next start works', async () => {
+    const victims = {
+      // The page makes itself the largest, which tells its renderer from the others.
+      renderer: (all) => all.filter(({ command }) => RENDERER.test(command)).toSorted((first, second) => second.kilobytes - first.kilobytes).slice(0, 1),
+      browser: (all) => all.filter(({ parent }) => all.some(({ pid, command }) => pid === parent && DRIVER.test(command))),
+      driver: (all) => all.filter(({ command }) => DRIVER.test(command)),
+    };
+    for (const [name, pick] of Object.entries(victims)) {
+      const task = await world.open(`<body style="height:100vh" onclick="window.ballast = new Uint8Array(3e8).fill(1); fetch('/hang?${name}')">`);
+      const pending = task.fails('BROWSER_CRASHED', 'mouse_click', { x: 50, y: 50 });
+      await eventually(() => assert.ok(world.site.requests.includes(`/hang?${name}`)));
+      pick(descendants(world.service.pid)).forEach(({ pid }) => process.kill(pid, 'SIGKILL'));
+      await pending;
+      await task.fails('BROWSER_CRASHED', 'get_title');
+      if (name !== 'renderer') await task.call('start');
+      else await task.call('new_tab');
+      assert.equal((await task.call('navigate', { url: task.url })).status, 200, `after the ${name} died`);
+      await task.call('close');
+    }
+    await world.client.call(undefined, 'shutdown');
+  });
+
+  test('a frozen page times out and can be closed', async () => {
+    const frozen = await world.open(`<body style="height:100vh" onclick="const r = new XMLHttpRequest(); r.open('GET', '/ok?frozen', false); r.send(); for(;;);">`);
+    const other = await world.open('<title>Fine</title>');
+    const click = frozen.fails('COMMAND_TIMEOUT', 'mouse_click', { x: 50, y: 50, commandTimeoutMs: 3000 });
+    if (world.wire === 'bidi') {
+      await eventually(() => assert.ok(world.site.requests.includes('/ok?frozen')));
+      assert.equal((await other.call('mouse_click', { x: 50, y: 50 })).settled, true);
+    }
+    assert.equal((await click).outcomeUnknown, true);
+    await frozen.call('close', { force: true });
+    // Classic WebDriver has no way past Firefox's blocked session, so that browser is ended.
+    if (world.name === 'firefox-classic') assert.match((await other.fails('BROWSER_CRASHED', 'get_title')).msg, /frozen page/);
+    else assert.equal((await other.call('get_title')).title, 'Fine');
+    await world.client.call(undefined, 'shutdown');
+  });
+
+  test('nothing outlives SIGTERM or SIGKILL, and the profile is free again', async (context) => {
+    const { dataDir } = world.service;
+    for (const signal of ['SIGKILL', 'SIGTERM']) {
+      const { service, client } = await ownService(context, { dataDir });
+      await client.call('a', 'start');
+      assert.match((await world.client.fails('PROFILE_IN_USE', 'b', 'start')).msg, /another tabwire service/);
+      const processes = descendants(service.pid);
+      process.kill(service.pid, signal);
+      assert.equal((await service.exited)[0], signal === 'SIGTERM' ? 0 : null);
+      await eventually(() => assert.deepEqual([survivors(processes), readdirSync(service.tmp)], [[], []]));
+    }
+  });
+
+  test('a missing or broken browser or driver is named, with the way to install it', async (context) => {
+    for (const [flag, path] of [['--browser-path', '/no/such/browser'], ['--browser-path', '/bin/false'], ['--driver-path', '/bin/false']]) {
+      const { service, client } = await ownService(context, { args: [flag, `${world.browser}=${path}`] });
+      const { msg } = await client.fails('BROWSER_UNAVAILABLE', 'a', 'start');
+      assert.match(msg, /(apt-get|brew) install/);
+      await eventually(() => assert.deepEqual([descendants(service.pid), readdirSync(service.tmp)], [[], []]));
+    }
+  });
+
+  test('a visible window replaces an idle headless browser, but not a busy one', async (context) => {
+    await world.client.fails('DISPLAY_UNAVAILABLE', 'a', 'start', { headless: false });
+    const xvfb = spawn('Xvfb', ['-displayfd', '1', '-nolisten', 'tcp', '-screen', '0', '1280x1024x24'], { stdio: ['ignore', 'pipe', 'ignore'] });
+    const display = `:${String((await once(xvfb.stdout, 'data'))[0]).trim()}`;
+    const { client } = await ownService(context, { env: { DISPLAY: display } });
+    context.after(() => xvfb.kill());
+    await client.call('hidden', 'start', { headless: true });
+    await client.fails('PROFILE_IN_USE', 'shown', 'start');
+    await client.call('hidden', 'close');
+    const task = client.task('shown');
+    assert.equal((await task.call('start')).browser.headless, false);
+    await task.call('navigate', { url: world.site.page(`<body style="height:100vh" onclick="setTimeout(() => this.bgColor = 'green', 100)">`) });
+    assert.equal(await colourAt((await task.act('click', { coordinate: '450,300' })).screenshot), 'green');
+    await task.call('close');
+    await client.fails('PROFILE_IN_USE', 'hidden', 'start', { headless: true });
+  });
+
+  test('--warm keeps a browser ready, and --idle-timeout closes a forgotten task', async (context) => {
+    const { client } = await ownService(context, { args: ['--warm', world.browser, '--idle-timeout', '1'] });
+    const ready = () => eventually(async () => assert.deepEqual((await client.call(undefined, 'list_tasks')).browsers.map(({ tasks }) => tasks), [0]), 60_000);
+    await ready();
+    await client.call(undefined, 'subscribe');
+    await client.call('a', 'start', { isolated: true });
+    assert.match((await client.event(({ event }) => event === 'task_closed')).data.reason, /idle/);
+    await ready();
+  });
+}, { keeper: false });
