@@ -102,8 +102,8 @@ struct Pressed(Mutex<Vec<(Button, Arc<Page>)>>);
 impl Feature for Pressed {}
 
 impl Pressed {
-    fn note(&self, page: &Arc<Page>, steps: &[Input]) {
-        let Some(&step @ (Input::Down(button) | Input::Up(button))) = steps.last() else { return };
+    fn note(&self, page: &Arc<Page>, step: Input) {
+        let (Input::Down(button) | Input::Up(button)) = step else { return };
         let mut pressed = self.0.lock();
         pressed.retain(|(held, on)| *held != button || (on.window != page.window && !on.is_closed()));
         pressed.extend((step == Input::Down(button)).then(|| (button, page.clone())));
@@ -131,7 +131,16 @@ async fn send(call: Call, Events { events }: Events) -> Result<Nothing> {
         let message = format!("send_input takes at most {MOST_EVENTS} events, of {LONGEST_TEXT} characters each");
         return Err(Code::LimitExceeded.error(message).not_executed());
     }
-    let gestures = events.into_iter().map(Event::gesture).collect::<Result<Vec<_>>>()?;
+    let mut gestures: Vec<Gesture> = Vec::new();
+    for event in events {
+        match (gestures.last_mut(), event.gesture()?) {
+            // Firefox counts a double click only within one series of steps.
+            (Some(Gesture::Pointer(last, steps)), Gesture::Pointer(at, more)) if *last == at => {
+                steps.extend(more.into_iter().filter(|step| !matches!(step, Input::Move(_))));
+            }
+            (_, gesture) => gestures.push(gesture),
+        }
+    }
     let ticket = call.service.lanes.enter_on(Side::Person, &task.id)?;
     ticket.turn("send_input").await;
     let outcome = ticket.cancelled.run_until_cancelled(perform_all(&task, gestures)).await;
@@ -143,9 +152,7 @@ async fn perform_all(task: &Arc<Task>, gestures: Vec<Gesture>) -> Result<Nothing
     for (index, gesture) in gestures.into_iter().enumerate() {
         let outcome = async { perform(task, &task.page().await?, gesture).await }.await;
         task.feature::<Activity>().stir();
-        outcome.map_err(|error| {
-            if index > 0 { error.with("actionExecuted", true).with("eventsSent", index) } else { error }
-        })?;
+        outcome.map_err(|error| if index > 0 { error.with("actionExecuted", true) } else { error })?;
     }
     // Classic WebDriver gives a new window to the task that is acting when it is noticed.
     task.refresh_tabs().await?;
@@ -157,7 +164,7 @@ async fn perform(task: &Task, page: &Arc<Page>, gesture: Gesture) -> Result<()> 
     let action = page.begin(aim).await?;
     match gesture {
         Gesture::Pointer(_, steps) => {
-            task.feature::<Pressed>().note(page, &steps);
+            steps.iter().for_each(|step| task.feature::<Pressed>().note(page, *step));
             action.send(&steps).await
         }
         Gesture::Chord(chord) => action.press(&for_platform(page, chord).await?, 1).await,

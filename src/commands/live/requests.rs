@@ -13,15 +13,20 @@ use serde_json::{Map, Value, json};
 use crate::{
     commands::{Call, Command, registry::Nothing},
     error::{Code, Error, Result},
+    page::{
+        Encoding, Format,
+        dom::{ACTION_TIMEOUT, Query, Target},
+    },
     tasks::{
-        TaskId, epoch_ms,
-        live::{Question, Request, Requests, Status, Step},
+        TaskId, epoch_ms, files,
+        live::{Image, Question, Request, Requests, Status, Step},
     },
 };
 
 const DEFAULT_LIFETIME_SECONDS: i64 = 300;
 const LONGEST_LIFETIME_SECONDS: i64 = 86_400;
 const MOST_STEPS: usize = 20;
+const LONGEST_PICTURE_SIDE: u32 = 1200;
 const LONGEST_TEXT: usize = 10_000;
 
 pub fn commands() -> [Command; 4] {
@@ -29,7 +34,9 @@ pub fn commands() -> [Command; 4] {
     [
         Command::new("request_human_input", "Asks a person, who answers on the service's page. Returns at once.", ask)
             .example(json!({"prompt": "Enter the code from your phone"}))
-            .own_timeout(|_, _| None),
+            .own_timeout(|_, params| {
+                Some(ACTION_TIMEOUT * (6 + params["steps"].as_array().map_or(0, Vec::len) as u32))
+            }),
         Command::new("submit_human_input", "Answers a request, or some of its steps.", submit)
             .example(json!({"requestId": request_id, "answer": "123456"})),
         Command::new("get_human_input", "Gives a request's answers, waiting for them if asked to.", get)
@@ -43,6 +50,9 @@ pub fn commands() -> [Command; 4] {
 struct Asked {
     /// What the person is to do or tell.
     prompt: Option<String>,
+    /// An element whose picture goes with the prompt.
+    #[serde(flatten)]
+    target: Target,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -87,7 +97,8 @@ struct PendingStep {
 }
 
 fn report(mut request: Request, inline: bool) -> Report {
-    request.questions().filter(|_| !inline).for_each(|question| question.image_base64 = None);
+    let images = request.questions().filter_map(|question| question.image.as_mut());
+    images.filter(|_| !inline).for_each(|image| image.image_base64 = None);
     let pending = |steps: &Vec<Step>| {
         let open = steps.iter().filter(|step| step.question.answer.is_none());
         open.map(|step| PendingStep { step_id: step.step_id.clone(), prompt: step.question.prompt.clone() }).collect()
@@ -114,11 +125,34 @@ fn bounded(text: String) -> Result<String> {
 }
 
 impl Asked {
-    async fn question(self, _call: &Call, fallback: Option<&str>) -> Result<Question> {
+    async fn question(self, call: &Call, fallback: Option<&str>) -> Result<Question> {
         let prompt = self.prompt.filter(|prompt| !prompt.trim().is_empty()).or(fallback.map(str::to_owned));
         let prompt = prompt.ok_or_else(|| invalid("give a `prompt`, or `steps` that each have one"))?;
-        Ok(Question { prompt: bounded(prompt)?, ..Question::default() })
+        let question = Question { prompt: bounded(prompt)?, ..Question::default() };
+        if !self.target.is_given() {
+            return Ok(question);
+        }
+        // The person still has the live view, so the request stands without its picture.
+        Ok(match picture_of(call, &self.target.query()?).await {
+            Ok(picture) => Question { image: Some(picture), ..question },
+            Err(error) => Question { image_error: Some(error.message), ..question },
+        })
     }
+}
+
+async fn picture_of(call: &Call, query: &Query) -> Result<Image> {
+    let task = call.task()?;
+    if task.is_controlled() {
+        return Err(Code::ActionFailed.error("a person is in control, and the page is not scrolled under them"));
+    }
+    let region = call.dom().await?.element_region(query, ACTION_TIMEOUT).await?;
+    let encoding = Encoding { format: Format::Png, longest_side: Some(LONGEST_PICTURE_SIDE), ..Encoding::default() };
+    let picture = call.page().await?.screenshot(Some(region), encoding).await?;
+    let name = format!("question-{:x}.png", fastrand::u64(..));
+    let image_path = files::task_folder(&task.config, &task.id).join(&name);
+    files::write(&image_path, &picture.bytes).await?;
+    let image_url = format!("/data/{}/{name}", task.id);
+    Ok(Image { image_path, image_url, image_size: picture.bytes.len(), image_base64: Some(picture.base64()) })
 }
 
 impl Ask {

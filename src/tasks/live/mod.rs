@@ -8,7 +8,7 @@ mod shot;
 
 pub use activity::{Activity, Numbered, Running, Started};
 pub use control::Hold;
-pub use requests::{Question, Request, Requests, Status, Step};
+pub use requests::{Image, Question, Request, Requests, Status, Step};
 pub use screen::Viewer;
 pub use shot::Sight;
 

@@ -25,6 +25,16 @@ pub enum Status {
     Expired,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Image {
+    /// A PNG of the element in question, in the task's folder.
+    pub image_path: PathBuf,
+    pub image_url: String,
+    pub image_size: usize,
+    pub image_base64: Option<String>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Question {
@@ -32,11 +42,8 @@ pub struct Question {
     pub status: Status,
     pub answer: Option<String>,
     pub answered_at: Option<i64>,
-    /// A PNG of the element in question, in the task's folder.
-    pub image_path: Option<PathBuf>,
-    pub image_url: Option<String>,
-    pub image_size: Option<usize>,
-    pub image_base64: Option<String>,
+    #[serde(flatten)]
+    pub image: Option<Image>,
     /// Why there is no picture.
     pub image_error: Option<String>,
 }
