@@ -14,7 +14,7 @@ use super::{BrowserSpec, Profile, Service, Task, TaskId, events::EventKind, pool
 use crate::{
     config::Recording,
     error::{Code, Result},
-    wire::Viewport,
+    wire::{Viewport, WindowId},
 };
 
 const TENDING_INTERVAL: Duration = Duration::from_millis(500);
@@ -193,9 +193,12 @@ impl Task {
         }
         self.refresh_tabs().await?;
         let windows: Vec<_> = self.tabs().iter().map(|tab| tab.page.window.clone()).collect();
+        let crashed = |window: &WindowId| self.locate(window).is_some_and(|(_, tab)| tab.page.state().crashed);
         // The user's own Chrome keeps the pages that were opened in it.
         if retain || browser.spec.profile == Profile::Attached {
-            return browser.retain(&windows).await;
+            let (crashed, sound): (Vec<_>, Vec<_>) = windows.into_iter().partition(crashed);
+            browser.retain(&sound).await?;
+            return browser.close_windows(&crashed).await;
         }
         browser.close_windows(&windows).await?;
         match &self.jar {

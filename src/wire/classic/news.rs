@@ -44,6 +44,8 @@ pub struct KnownWindow {
     navigation: Value,
     /// A navigation to something other than a blank page is under way.
     pub awaits_content: bool,
+    /// Chrome refuses every request made from a crashed window.
+    pub crashed: bool,
     extension_tab: Value,
     /// The number of the last event from the extension.
     last_news: u64,
@@ -90,7 +92,8 @@ impl Turn {
         let current = self.current_window().filter(|window| self.known().windows.contains_key(window));
         let others: Vec<_> = self.known().windows.keys().cloned().collect();
         for window in current.into_iter().chain(others) {
-            if self.enter(&FrameId::top(&window)).await.is_ok() {
+            let crashed = self.known().windows.get(&window).is_some_and(|known| known.crashed);
+            if !crashed && self.enter(&FrameId::top(&window)).await.is_ok() {
                 return Ok(());
             }
         }
@@ -122,6 +125,7 @@ impl Turn {
         if known.awaits_content && place["uri"] == "about:blank" {
             return Ok(());
         }
+        known.crashed = false;
         let before = std::mem::replace(&mut known.place, place.clone());
         let url = text(&place["url"]).to_owned();
         if text(&place["uri"]).starts_with("about:tabcrashed") {

@@ -179,8 +179,11 @@ impl Turn {
         let says = |texts: &[&str]| {
             name != "javascript error" && texts.iter().any(|text| name == *text || message.contains(text))
         };
-        if says(&["tab crashed", "page crash"]) {
-            self.window.iter().for_each(|window| self.emit(window, WindowEvent::Crashed));
+        if says(&["tab crashed", "page crash", "parent process browsing context"]) {
+            if let Some(window) = self.window.clone() {
+                self.known().windows.entry(window.clone()).and_modify(|known| known.crashed = true);
+                self.emit(&window, WindowEvent::Crashed);
+            }
             return Code::BrowserCrashed.error("the page's renderer crashed");
         }
         if says(BROWSER_GONE) {
