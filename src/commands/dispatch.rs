@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 use tracing::Instrument;
 
-use super::{Call, Connection, Prepared, batch, find, history, live, registry::Queue};
+use super::{Call, Connection, Intake, Prepared, batch, find, history, live, registry::Queue};
 use crate::{
     error::{Code, Error, Result},
     tasks::{Service, TaskId, epoch_ms, lanes::Ticket},
@@ -38,7 +38,9 @@ pub fn submit(
             notes: Arc::default(),
             batch: Arc::default(),
         };
-        let mut running = Box::pin(run_in_turn(call, prepared, ticket).instrument(span));
+        let (intake, method) = (service.shared::<Intake>(), prepared.command.name);
+        let counted = async move { intake.count(method, run_in_turn(call, prepared, ticket)).await };
+        let mut running = Box::pin(counted.instrument(span));
         // Begun here, so that a `subscribe` or `cancel_command` takes effect in the order sent.
         match running.as_mut().now_or_never() {
             Some(outcome) => Either::Left(std::future::ready(Ok(outcome))),
@@ -96,6 +98,9 @@ fn admit(
     let method = request["method"].as_str().ok_or_else(|| Code::InvalidParams.error(shape).not_executed())?;
     let prepared = find(method)?.prepare(request["params"].take())?;
     let queue = (prepared.command.queue)(&prepared.params);
+    if matches!(queue, Queue::Task | Queue::NewTask) {
+        service.shared::<Intake>().check_open()?;
+    }
     if queue == Queue::NewTask {
         envelope.insert("id".into(), json!(id.get_or_insert_with(TaskId::random)));
     }

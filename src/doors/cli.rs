@@ -109,7 +109,10 @@ pub fn main() -> ExitCode {
     // A traced handshake would show the credentials of a --driver.
     let filter = filter.add_directive("tungstenite::handshake=off".parse().expect("a valid directive"));
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(|| crate::config::secrets::MaskedStderr);
-    logs.with_ansi(std::io::stderr().is_terminal()).init();
+    match &cli {
+        Cli::Serve(flags) if flags.log_json => logs.json().init(),
+        _ => logs.with_ansi(std::io::stderr().is_terminal()).init(),
+    }
     // A `call` is too brief to start threads for, and on one thread MCP calls begin in the order sent.
     let one_thread = matches!(cli, Cli::Call(_) | Cli::Mcp(_));
     let mut runtime =

@@ -8,7 +8,7 @@ use axum::{
     response::{IntoResponse, Response},
     routing::{get, post},
 };
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Server, guard::refusal, parse_request};
 use crate::{
@@ -24,7 +24,7 @@ pub fn routes() -> Router<Server> {
     };
     super::files::routes()
         .route("/command", post(command))
-        .route("/health", get(health))
+        .merge(super::operations::routes())
         .route("/methods", status("list_methods"))
         .route("/tasks", status("list_tasks"))
         .route("/config", status("get_config"))
@@ -41,14 +41,6 @@ async fn command(State(server): State<Server>, body: Result<Bytes, BytesRejectio
     };
     let status = if reply["data"]["invalidArgument"] == true { StatusCode::BAD_REQUEST } else { StatusCode::OK };
     (status, Json(reply)).into_response()
-}
-
-async fn health(State(server): State<Server>) -> Json<Value> {
-    let data = json!({
-        "name": "tabwire", "version": env!("CARGO_PKG_VERSION"), "pid": std::process::id(),
-        "startedAt": server.started_at.to_string(), "port": server.address.port(),
-    });
-    Json(json!({"ok": true, "code": 1, "data": data}))
 }
 
 pub async fn not_found() -> Response {

@@ -3,6 +3,7 @@
 mod files;
 mod guard;
 mod http;
+mod operations;
 mod socket;
 
 use std::{net::SocketAddr, sync::Arc, time::Duration};
@@ -15,6 +16,7 @@ use tokio::{
 };
 
 use crate::{
+    commands::Intake,
     config::Config,
     error::{Code, Context, Result},
     json::parse_lossy,
@@ -29,6 +31,12 @@ pub struct Serve {
     /// Hand a task back when the connection in control has answered no ping for this long
     #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
     control_timeout: u32,
+    /// On SIGTERM, give running and waiting commands this long to end
+    #[arg(long, value_name = "SECONDS", default_value_t = 10)]
+    stop_timeout: u64,
+    /// Write logs as JSON lines
+    #[arg(long)]
+    pub log_json: bool,
     #[command(flatten)]
     guard: guard::Guard,
     #[command(flatten)]
@@ -68,10 +76,12 @@ impl Serve {
             });
         println!("listening on http://{address}");
         let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-        tokio::select! {
-            _ = axum::serve(listener, app) => {}
-            () = stop => tracing::info!("stopping"),
-        }
+        tokio::spawn(axum::serve(listener, app).into_future());
+        stop.await;
+        tracing::info!("stopping");
+        let intake = service.shared::<Intake>();
+        // A second signal ends the wait.
+        tokio::select! { () = intake.drain(Duration::from_secs(self.stop_timeout)) => {}, () = stop_signal() => {} }
         service.shutdown(true).await;
         Ok(())
     }
