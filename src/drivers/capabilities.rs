@@ -97,6 +97,9 @@ fn chromium(launch: &Launch, local: Option<&DriverProcess>) -> Value {
         "profile.password_manager_leak_detection": false,
         "profile.default_content_setting_values.automatic_downloads": 1,
         "autofill.profile_enabled": false,
+        // The first window goes to a task, so it must not load the new tab page.
+        "session.restore_on_startup": 4,
+        "session.startup_urls": ["about:blank"],
     });
     if launch.headless {
         arguments.push("--headless".into());

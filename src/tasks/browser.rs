@@ -29,6 +29,8 @@ pub(super) struct Prepared {
     pub window: WindowId,
     pub jar: Option<CookieJar>,
     pub viewport: Viewport,
+    /// The browser opened it, on a page of its own choice.
+    pub is_first: bool,
 }
 
 /// Takes the wire's events to the tasks that they concern.
@@ -250,6 +252,7 @@ impl Browser {
         let wire = self.wire();
         let jar = if self.spec.profile == Profile::Isolated { wire.create_jar().await? } else { None };
         let first = if jar.is_none() { self.first_window.lock().take() } else { None };
+        let is_first = first.is_some();
         let window = match first {
             Some(window) => window,
             None => wire.open_window(jar.as_ref()).await?,
@@ -258,7 +261,7 @@ impl Browser {
             wire.keep_downloads(jar.as_ref(), &folder).await?;
         }
         tokio::try_join!(self.adopt(&window), wire.set_viewport(&window, self.default_viewport))?;
-        Ok(Prepared { window, jar, viewport: self.default_viewport })
+        Ok(Prepared { window, jar, viewport: self.default_viewport, is_first })
     }
 
     pub(super) async fn adopt(&self, window: &WindowId) -> Result<()> {

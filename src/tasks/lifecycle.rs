@@ -14,7 +14,8 @@ use super::{BrowserSpec, Profile, Service, Task, TaskId, events::EventKind, pool
 use crate::{
     config::Recording,
     error::{Code, Result},
-    wire::{Viewport, WindowId},
+    page::{NAVIGATION_TIMEOUT, WaitUntil},
+    wire::{Destination, Viewport, WindowId},
 };
 
 const TENDING_INTERVAL: Duration = Duration::from_millis(500);
@@ -92,6 +93,9 @@ impl Service {
             task.emit(EventKind::TaskStarted, json!({"browser": spec.browser.kind}));
             let page = task.add_tab(&prepared.window, Some(prepared.viewport), false).page;
             let starting = Starting { service, task, kept: false };
+            if prepared.is_first && !page.describe().await.is_ok_and(|shown| shown.url == "about:blank") {
+                page.navigate(&Destination::Url("about:blank".into()), WaitUntil::Commit, NAVIGATION_TIMEOUT).await?;
+            }
             starting.task.set_up().await?;
             if spec.viewport != prepared.viewport {
                 page.set_viewport(spec.viewport).await?;

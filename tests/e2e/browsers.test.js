@@ -47,6 +47,7 @@ forEachTarget('browsers', (world) => {
     const starting = world.start({ ephemeral: true });
     await eventually(async () => assert.equal((await client.call(undefined, 'list_tasks')).launching.headless, true));
     const [ephemeral, isolated] = [await starting, await world.start({ isolated: true })];
+    for (const task of [ephemeral, isolated]) assert.equal((await task.call('get_url')).url, 'about:blank');
     assert.equal((await ephemeral.call('close')).browserRetained, false);
     assert.deepEqual(await client.call(undefined, 'shutdown'), { closedTasks: [isolated.id], remainingTasks: 0 });
     assert.deepEqual([descendants(service.pid), readdirSync(service.tmp)], [[], []]);
