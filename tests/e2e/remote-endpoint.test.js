@@ -50,8 +50,8 @@ describe('a driver behind TLS, a path prefix and Basic auth', { timeout: 600_000
       const task = await start();
       assert.equal(task.started.browser.wire, 'classic');
       assert.match(task.started.browser.wireNote, /BiDi socket is out of reach.*404/);
-      assert.equal((await task.call('navigate', { url: `${site.a}/download` })).download.filename, 'report.txt');
       assert.equal(await visit(task, site.page('<title>classic</title>')), 'classic');
+      assert.equal((await task.call('navigate', { url: `${site.a}/download` })).download.filename, 'report.txt');
       assert.equal(hosted.sessions.size, 1);
     });
   }
