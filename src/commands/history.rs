@@ -1,7 +1,8 @@
 //! A task's record of its commands.
 
-use std::time::Duration;
+use std::{sync::LazyLock, time::Duration};
 
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -15,6 +16,8 @@ use crate::{
 const LONGEST_KEPT_TEXT: usize = 20_000;
 /// Parameters that may carry what is typed, or assert on it.
 const TYPED: &[&str] = &["text", "value", "keys", "key", "xml", "equals", "contains"];
+
+static URL_PASSWORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(\s*\w+://[^/?#:]*:)[^/?#]+@").expect("valid"));
 
 pub fn group() -> Group {
     let summary = "Lists what the task has done, oldest first.";
@@ -70,6 +73,9 @@ fn scrub(name: &str, value: &mut Value, secret: &dyn Fn(&str, &str) -> bool) {
     match value {
         Value::String(text) if secret(name, text) => *text = REDACTED.into(),
         Value::String(text) if text.len() > LONGEST_KEPT_TEXT => *text = format!("[{} bytes]", text.len()),
+        Value::String(text) if name == "url" => {
+            *text = URL_PASSWORD.replace(text, format!("${{1}}{REDACTED}@")).into_owned()
+        }
         Value::Array(items) => items.iter_mut().for_each(|item| scrub(name, item, secret)),
         Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| scrub(name, field, secret)),
         _ => {}

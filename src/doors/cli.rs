@@ -104,7 +104,7 @@ async fn dispatch(cli: Cli, matches: &ArgMatches) -> Result<Exit, String> {
 pub fn main() -> ExitCode {
     let matches = definition().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let level = if matches!(cli, Cli::Serve(_)) { "info" } else { "warn" };
+    let level = if matches!(cli, Cli::Serve(_)) { "info" } else { "warn,rmcp=error" };
     let filter = EnvFilter::try_from_env("TABWIRE_LOG").unwrap_or_else(|_| EnvFilter::new(level));
     // A traced handshake would show the credentials of a --driver.
     let filter = filter.add_directive("tungstenite::handshake=off".parse().expect("a valid directive"));

@@ -70,7 +70,7 @@ for (const { name, browser, wire } of TARGETS) {
 
     const cancel = new AbortController();
     const began = site.route('/began', (_, response) => response.end(() => cancel.abort()));
-    await assert.rejects(call('execute_js', { body: `fetch('${began}'); return new Promise(() => {})`, timeoutMs: 800_000 }, { signal: cancel.signal }));
+    await assert.rejects(call('execute_js', { body: `fetch('${began}'); return new Promise(() => {})`, timeoutMs: 800_000 }, { signal: cancel.signal }), /abort/i);
     assert.match(await text('export_scenario'), /click_element_by_selector:\n +selector: .*Greet/);
 
     const started = descendants(pid);

@@ -50,6 +50,13 @@ forEachTarget('recording', (world) => {
     assert.deepEqual(joined, [sent, sent]);
   });
 
+  test('a password in a URL becomes a variable', async () => {
+    const task = await world.start();
+    await task.call('navigate', { url: `${world.site.a.replace('//', '//ann:hunter2@')}/ok` });
+    const { text, variables } = await task.call('export_scenario');
+    assert.deepEqual([text.includes('//ann:${PASSWORD}@127'), variables], [true, ['PASSWORD']]);
+  });
+
   test('warns of what may not replay, and refuses to export nothing', async () => {
     const task = await world.start();
     await task.fails('ACTION_FAILED', 'export_scenario');

@@ -40,7 +40,7 @@ forEachTarget('scenario runs', (world) => {
     assert.match(all, /data.yaml:13: step 7, get_element_text[^]*ACTION_FAILED.*\$\{WORD\}/);
     const pictures = read('index.html').match(/data:image\/webp;base64,[^"]+/g);
     const report = pictures.reduce((html, picture) => html.replace(picture, ''), read('index.html'));
-    for (const text of [all, read('junit.xml'), report]) assert.ok(!text.includes('Zq') && !text.includes(url), text);
+    for (const text of [all, read('junit.xml'), report]) assert.ok(!text.includes('title = \'run') && !text.includes(url), text);
     assert.match(report, /log: \$\{WORD\} \$\{WORD\}/);
     assert.deepEqual([pictures.length, await colourAt(pictures[1], 390, 10)], [7, 'white']);
     assert.match(await colourAt(pictures[6], 390, 10), /^rgb\([67]\d,/);
@@ -81,6 +81,20 @@ forEachTarget('scenario runs', (world) => {
     await viewer.call('press_key', { key: 'ArrowDown', repeat: 2 });
     assert.match(await shown(), /step 4 of 4[^]*Not run/);
     assert.deepEqual((await world.client.call(undefined, 'list_tasks')).tasks.map(({ id }) => id), [viewer.id]);
+  });
+
+  test('shows typed text in reports unless it may be a password', async () => {
+    const { tabwire, read } = workspace({
+      's.yaml': `
+        - navigate: {url: "${world.site.page('<input id="a"><input id="b" type="password">')}"}
+        - fill_form: {fields: [{selector: "#a", value: Annabel}, {selector: "#b", value: hunter1}]}
+        - input_text_by_selector: {selector: "#absent", text: hunter2, timeoutMs: 1}
+        - keyboard_type: {text: hunter3}`,
+    });
+    const { status, all } = await tabwire(['run', 's.yaml', ...against(), '--report', '.']);
+    assert.equal(status, 1, all);
+    assert.match(read('index.html'), /#a Annabel #b \[redacted\]/);
+    assert.doesNotMatch(all + read('index.html'), /hunter\d/);
   });
 
   test('runs jobs side by side', async () => {

@@ -170,10 +170,11 @@ impl Script {
                     .is_some_and(|size| size.parse::<u64>().is_ok())
                 {
                     self.warn("had a value too long for the history; put it back");
-                } else if text.contains(REDACTED) {
-                    self.warn("had a secret within a value; put a variable in its place");
                 }
                 *text = text.replace("${", "$${");
+                if text.contains(REDACTED) {
+                    *text = text.replace(REDACTED, &self.variable("PASSWORD", text));
+                }
             }
             _ => {}
         }

@@ -12,6 +12,9 @@ const OMITTED: [&str; 8] =
 const USUAL: [(&str, bool); 4] =
     [("settled", true), ("newTabOpened", false), ("truncated", false), ("committed", true)];
 
+/// When an action leads to another page, more lines than this of the old one are only counted.
+const OLD_PAGE_LINES: usize = 10;
+
 pub struct Answer {
     pub failed: bool,
     pub text: String,
@@ -63,6 +66,14 @@ fn take_picture(fields: &mut Map<String, Value>) -> Option<(String, String)> {
 fn take_page_lines(fields: &mut Map<String, Value>) -> Vec<String> {
     let mut lines = Vec::new();
     let is_diff = ["removed", "added"].iter().all(|name| fields.get(*name).is_some_and(Value::is_array));
+    if is_diff && fields.get("truncated") != Some(&Value::Bool(true)) {
+        fields.retain(|name, _| !["addedCount", "removedCount", "changed"].contains(&name.as_str()));
+    }
+    let has_left = fields.get("urlBefore").is_some_and(|before| Some(before) != fields.get("url"));
+    let gone = fields.get_mut("removed").and_then(Value::as_array_mut);
+    if let Some(gone) = gone.filter(|gone| has_left && gone.len() > OLD_PAGE_LINES) {
+        *gone = vec![format!("({} lines of the previous page)", gone.len()).into()];
+    }
     for (name, sign) in [("removed", '-'), ("added", '+')].into_iter().filter(|_| is_diff) {
         let changed = fields.shift_remove(name).unwrap_or_default();
         lines.extend(

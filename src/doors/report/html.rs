@@ -72,17 +72,17 @@ fn scenario(number: usize, cases: &[Case], opened: bool) -> String {
         let checked = if opened && position == shown { " checked autofocus" } else { "" };
         let timings: String = columns.iter().map(|column| timing(column.attempt, position)).collect();
         let engines: String = columns.iter().map(|column| engine(column, position)).collect();
-        let (id, count, method) = (format!("s{number}-{position}"), position + 1, escape(&step.method));
+        let (id, count, method) = (format!("s{number}-{position}"), position + 1, step.method);
         html += &format!(
             "<input type=radio name=step id={id}{checked}><label for={id}><i>{count}</i>\
              <span class=what><code>{method}</code><small>{}</small></span>{timings}</label>\n\
              <section><p class=place>{} · step {count} of {} · {}</p><h3>{method}</h3>\
              <div class=engines>{engines}</div><pre class=source>{}</pre></section>\n",
-            escape(step.summary()),
+            escape(step.caption.summary()),
             escape(&scenario.name),
             scenario.steps.len(),
             escape(&step.place),
-            escape(step.source()),
+            escape(step.caption.source()),
         );
     }
     html + "</details>\n"

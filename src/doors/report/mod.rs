@@ -85,7 +85,7 @@ impl Case<'_> {
         let reason = format!("{}: {}", failure.code, failure.message);
         let Some(position) = failure.step else { return reason };
         let step = &self.scenario.steps[position];
-        format!("{}: step {}, {} {}\n{reason}", step.place, position + 1, step.method, step.summary())
+        format!("{}: step {}, {} {}\n{reason}", step.place, position + 1, step.method, step.caption.summary())
     }
 }
 

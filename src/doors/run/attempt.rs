@@ -68,10 +68,13 @@ impl Runner<'_> {
         let mut variables = scenario.environment.clone();
         let mut witness = Witness::new(self.link, task, mask);
         for (position, step) in scenario.steps.iter().enumerate() {
-            announce(&format!("{}/{} {} {}", position + 1, scenario.steps.len(), step.method, step.summary()));
+            announce(&format!("{}/{} {} {}", position + 1, scenario.steps.len(), step.method, step.caption.summary()));
             let clock = Instant::now();
-            let reply = self.link.send(task, &step.method, step.params.fill(&variables)).await;
+            let reply = self.link.send(task, step.method, step.params.fill(&variables)).await;
             let mut record = StepRecord { took: clock.elapsed(), ..StepRecord::default() };
+            if reply.ok && step.caption.withholds_text() {
+                step.caption.reveal(&witness.last_recorded_params().await.unwrap_or_default());
+            }
             let result = if reply.ok { save(step, &reply.data, &mut variables) } else { Err(reply) };
             if self.screenshots {
                 witness.look(&mut record).await;

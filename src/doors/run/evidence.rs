@@ -16,7 +16,7 @@ const PAINT: image::Rgb<u8> = image::Rgb([70, 74, 86]);
 /// A frozen page must not hold up the report of the step that froze it.
 const PATIENCE_MS: u64 = 10_000;
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct VisibleTexts {
     width: f64,
     /// Each with its left, top, width and height.
@@ -52,21 +52,34 @@ impl<'a> Witness<'a> {
     }
 
     async fn screenshot(&self) -> Result<String, String> {
+        // Looked for on both sides of the picture, since the page may change meanwhile.
+        let mut hidden = self.texts_to_hide().await?;
         let data = self.ask("screenshot", json!({"format": "webp", "inline": true})).await?;
         let base64 = data["base64"].as_str().unwrap_or_default().to_owned();
-        if self.mask.is_empty() {
+        hidden.texts.extend(self.texts_to_hide().await?.texts);
+        if hidden.texts.is_empty() {
             return Ok(base64);
         }
+        let painted = tokio::task::spawn_blocking(move || paint_over(&base64, &hidden)).await;
+        painted.ok().flatten().ok_or_else(|| "it could not be masked".into())
+    }
+
+    async fn texts_to_hide(&self) -> Result<VisibleTexts, String> {
+        if self.mask.is_empty() {
+            return Ok(VisibleTexts::default());
+        }
         let script = VISIBLE_TEXTS.lines().filter(|line| !line.starts_with("//")).collect::<Vec<_>>().join("\n");
-        let mut data = self.ask("execute_js", json!({"body": script, "settle": false})).await?;
+        let mut data = self.ask("execute_js", json!({"body": script})).await?;
         let mut visible: VisibleTexts =
             serde_json::from_value(data["result"].take()).map_err(|cause| cause.to_string())?;
         visible.texts.retain(|(text, ..)| self.mask.apply(text) != *text);
-        if visible.texts.is_empty() {
-            return Ok(base64);
-        }
-        let painted = tokio::task::spawn_blocking(move || paint_over(&base64, &visible)).await;
-        painted.ok().flatten().ok_or_else(|| "it could not be masked".into())
+        Ok(visible)
+    }
+
+    /// The latest action's parameters, as the task's history has them.
+    pub async fn last_recorded_params(&self) -> Result<Value, String> {
+        let total = self.ask("get_action_history", json!({"pageSize": 1})).await?["total"].take();
+        Ok(self.ask("get_action_history", json!({"pageSize": 1, "page": total})).await?["actions"][0]["params"].clone())
     }
 
     pub async fn new_console_lines(&mut self) -> Vec<String> {

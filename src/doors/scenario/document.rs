@@ -61,9 +61,7 @@ impl Node {
             Ok(parsed) => Ok(Self::placed(parsed, &file, text)),
             Err(cause) => {
                 let line = cause.location().map_or(1, |location| location.line());
-                let unquoted =
-                    text.lines().nth(line.saturating_sub(1) as usize).is_some_and(|line| line.contains(" ${"));
-                let hint = if unquoted { "; inside { } or [ ], put a value that has ${...} in quotes" } else { "" };
+                let hint = syntax_hint(text, line as usize).map(|hint| format!("; {hint}")).unwrap_or_default();
                 let cause = cause.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
                 Err(Place { file, line }.mistake(format!("{cause}{hint}")))
             }
@@ -118,6 +116,17 @@ impl Node {
             _ => self.is_null().then_some(&[]),
         }
     }
+}
+
+/// The likely cause of a syntax error, which may stand on the line before the one where the parser gave up.
+fn syntax_hint(text: &str, line: usize) -> Option<&'static str> {
+    text.lines().take(line).skip(line.saturating_sub(2)).find_map(|line| match line.trim_start() {
+        _ if line.contains('\u{a0}') => Some("there is a no-break space here or on the line before; use a plain space"),
+        _ if line.contains(" ${") => Some("inside { } or [ ], put a value that has ${...} in quotes"),
+        fence if fence.starts_with("```") => Some("remove the Markdown fence lines"),
+        comment if comment.starts_with("//") => Some("a comment starts with #"),
+        _ => None,
+    })
 }
 
 enum Parsed {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value};
 
 use super::{
-    Scenario, Step,
+    Caption, Scenario, Step,
     document::{Content, Node},
     files,
     mask::Mask,
@@ -151,8 +151,9 @@ impl Loader {
         let saves = saves.first().map(|(_, node)| self.saves(method, node)).unwrap_or_default();
         self.scope.saved.extend(saves.iter().map(|(name, _)| name.clone()));
         if let Some((command, params)) = found {
-            let (place, method, written) = (node.place.clone(), command.name.to_owned(), node.to_value());
-            self.steps.push(Step { place, method, params, saves, written });
+            let written = entries.iter().map(|(key, node)| (key.trim(), node.to_value())).collect();
+            let (place, method) = (node.place.clone(), command.name);
+            self.steps.push(Step { place, method, params, saves, caption: Caption::new(method, written) });
         }
     }
 

@@ -2,32 +2,35 @@
 
 use super::variables::{Variables, script_escape};
 
-/// A value that was cut short is still hidden once this many of its characters show.
+/// A value that was cut short, or logged key by key, is hidden once this many of its characters show.
 const TELLING_PREFIX: usize = 6;
 
 #[derive(Debug, Default)]
-pub struct Mask {
-    /// Each name, with the ways to spell each character of its value.
-    values: Vec<(String, Vec<Vec<String>>)>,
+pub struct Mask(Vec<Hidden>);
+
+#[derive(Debug)]
+struct Hidden {
+    name: String,
+    /// For each character of the value, the ways to spell it.
+    characters: Vec<Vec<String>>,
+    telling_prefix: usize,
 }
 
 impl Mask {
     pub fn new(environment: &Variables) -> Self {
         let values = environment.iter().filter_map(|(name, value)| Some((name, value.as_str()?.trim())));
-        let values = values.filter(|(_, value)| !value.is_empty());
-        Self { values: values.map(|(name, value)| (name.clone(), value.chars().map(spellings).collect())).collect() }
+        Self(values.filter(|(_, value)| !value.is_empty()).map(|(name, value)| Hidden::new(name, value)).collect())
     }
 
     pub fn is_empty(&self) -> bool {
-        self.values.is_empty()
+        self.0.is_empty()
     }
 
     /// Writes `${NAME}` for each value, in any letter case and however a URL, JSON or a script escaped it.
     pub fn apply(&self, mut text: &str) -> String {
         let mut masked = String::new();
         while let Some(first) = text.chars().next() {
-            let found =
-                self.values.iter().filter_map(|(name, value)| Some((length_at_start(text, value)?, name))).max();
+            let found = self.0.iter().filter_map(|hidden| Some((hidden.length_at_start(text)?, &hidden.name))).max();
             match found {
                 Some((_, name)) => masked.push_str(&format!("${{{name}}}")),
                 None => masked.push(first),
@@ -35,6 +38,34 @@ impl Mask {
             text = &text[found.map_or(first.len_utf8(), |(length, _)| length)..];
         }
         masked
+    }
+}
+
+impl Hidden {
+    fn new(name: &str, value: &str) -> Self {
+        // Other URLs begin as this one does, up to the end of its host.
+        let is_url = value.starts_with("http://") || value.starts_with("https://");
+        let origin = if is_url { value.match_indices('/').nth(2).map_or(value.len(), |(end, _)| end) } else { 0 };
+        let characters: Vec<_> = value.chars().map(spellings).collect();
+        Self { name: name.to_owned(), telling_prefix: characters.len().min(origin + TELLING_PREFIX), characters }
+    }
+
+    fn length_at_start(&self, text: &str) -> Option<usize> {
+        let after = |end: usize, spelling: &String| {
+            text.get(end..end + spelling.len())?.eq_ignore_ascii_case(spelling).then_some(end + spelling.len())
+        };
+        let mut ends = vec![0];
+        for (matched, spellings) in self.characters.iter().enumerate() {
+            let mut next: Vec<_> =
+                ends.iter().flat_map(|end| spellings.iter().filter_map(|spelling| after(*end, spelling))).collect();
+            if next.is_empty() {
+                return ends.pop().filter(|_| matched >= self.telling_prefix);
+            }
+            next.sort_unstable();
+            next.dedup();
+            ends = next;
+        }
+        ends.pop()
     }
 }
 
@@ -52,26 +83,6 @@ fn spellings(character: char) -> Vec<String> {
         spellings.extend(["+", " "].map(String::from));
     }
     spellings
-}
-
-fn length_at_start(text: &str, value: &[Vec<String>]) -> Option<usize> {
-    let mut ends = vec![0];
-    for (matched, spellings) in value.iter().enumerate() {
-        let after = |end: usize, spelling: &String| {
-            text.get(end..end + spelling.len())?.eq_ignore_ascii_case(spelling).then_some(end + spelling.len())
-        };
-        let mut next: Vec<_> =
-            ends.iter().flat_map(|end| spellings.iter().filter_map(|spelling| after(*end, spelling))).collect();
-        if next.is_empty() {
-            let is_cut =
-                |end: &usize| *end == text.len() || ["…", "..."].iter().any(|cut| text[*end..].starts_with(cut));
-            return ends.into_iter().filter(|end| matched >= TELLING_PREFIX && is_cut(end)).max();
-        }
-        next.sort_unstable();
-        next.dedup();
-        ends = next;
-    }
-    ends.pop()
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Scenario files, read and checked before any browser starts. docs/scenarios.md defines the format.
 
+mod caption;
 mod document;
 mod files;
 mod load;
@@ -9,10 +10,11 @@ mod variables;
 
 use std::path::PathBuf;
 
+pub use caption::{Caption, shorten};
 use document::Place;
 pub use load::load_all;
 pub use mask::Mask;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use variables::Pattern;
 pub use variables::Variables;
 
@@ -32,37 +34,10 @@ pub struct Scenario {
 #[derive(Debug)]
 pub struct Step {
     pub place: Place,
-    pub method: String,
+    pub method: &'static str,
     /// With the step's `expect` among them.
     pub params: Pattern,
     /// Variable names, each with a dotted path into the reply's `data`.
     pub saves: Vec<(String, String)>,
-    /// The step as its file has it, which holds no variable's value.
-    written: Value,
-}
-
-impl Step {
-    /// The parameters' values on one short line.
-    pub fn summary(&self) -> String {
-        fn words(value: &Value) -> Vec<String> {
-            match value {
-                Value::Null => Vec::new(),
-                Value::String(text) => text.split_whitespace().map(str::to_owned).collect(),
-                Value::Array(items) => items.iter().flat_map(words).collect(),
-                Value::Object(entries) => entries.values().flat_map(words).collect(),
-                other => vec![other.to_string()],
-            }
-        }
-        let mut entries = self.written.as_object().into_iter().flatten();
-        let params = entries.find(|(key, _)| key.trim().eq_ignore_ascii_case(&self.method));
-        shorten(&params.map(|(_, params)| words(params)).unwrap_or_default().join(" "), 80)
-    }
-
-    pub fn source(&self) -> String {
-        shorten(&serde_saphyr::to_string(&json!([self.written])).unwrap_or_default(), 4000)
-    }
-}
-
-pub fn shorten(text: &str, longest: usize) -> String {
-    text.char_indices().nth(longest).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    pub caption: Caption,
 }

@@ -89,8 +89,12 @@ pub fn unknown<'a>(kind: &str, word: &str, known: impl IntoIterator<Item = &'a s
         let (word, known) = (plain(word), plain(known));
         strsim::jaro_winkler(&word, &known) + strsim::normalized_damerau_levenshtein(&word, &known) / 4.0
     };
-    match known.into_iter().max_by(|one, other| likeness(one).total_cmp(&likeness(other))) {
-        Some(nearest) => format!("unknown {kind} `{word}`; did you mean `{nearest}`?"),
-        None => format!("unknown {kind} `{word}`"),
+    let known = Vec::from_iter(known);
+    match known.iter().max_by(|one, other| likeness(one).total_cmp(&likeness(other))) {
+        Some(nearest) if likeness(nearest) > 0.8 || strsim::damerau_levenshtein(word, nearest) == 1 => {
+            format!("unknown {kind} `{word}`; did you mean `{nearest}`?")
+        }
+        Some(nearest) if known.len() > 20 => format!("unknown {kind} `{word}`; the nearest is `{nearest}`."),
+        _ => format!("unknown {kind} `{word}`; use one of `{}`.", known.join("`, `")),
     }
 }
