@@ -5,11 +5,12 @@ import { elsewhere } from './sections/elsewhere.js';
 import { live } from './sections/live.js';
 import { overhead } from './sections/overhead.js';
 import { recording } from './sections/recording.js';
+import { registry } from './sections/registry/index.js';
 import { snapshot } from './sections/snapshot.js';
 import { late, step } from './sections/step.js';
 import { runSuite } from './support/suite.js';
 
 await runSuite({
-  sections: { overhead, core, step, late, snapshot, recording, elsewhere, doors, live },
+  sections: { overhead, core, step, late, snapshot, recording, elsewhere, doors, live, registry },
   targets: 'chrome-bidi,chrome-classic,firefox-bidi,firefox-classic',
 });

@@ -113,3 +113,16 @@ export const receiptTitle = (entries) =>
 export function assertReceipt(title) {
   assert.equal(title, receiptTitle(FIELDS.map(({ name, value }) => [name, value])), 'the server did not get the ten values');
 }
+
+/** One of each control, above the cards. `seen` holds the input events since `reset()`. @param {number} controls */
+export const workbench = (controls) => `<button id="go">Proceed</button> <label>Your name <input id="who" value="x"></label>
+<input id="agree" type="checkbox"> <select id="land"><option>Chile<option>Peru</select> <input id="file" type="file">
+<a id="save" download="a.txt" href="/slow">Save</a> <span id="note">Note</span><table><tr><th>Size<tr><td>Large</table>
+${cards(controls)}<p>The very end</p><script>
+window.seen = new Set();
+for (const type of ['click', 'dblclick', 'mousemove', 'mousedown', 'mouseup', 'keydown', 'keyup'])
+  addEventListener(type, ({ target }) => seen.add(type + ' ' + target.id));
+function reset() {
+  seen.clear(); document.activeElement.blur(); scrollTo(0, 0);
+  who.value = 'x'; agree.checked = false; land.selectedIndex = 0; file.value = '';
+}</script>`;

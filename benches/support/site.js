@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LATE_ACTIVITY } from '../../tests/support/activity.js';
 import { startSite as startFixtureSite } from '../../tests/support/site.js';
 import { listen } from './machine.js';
-import { FORM, PROBE, SMALL, cards, html, range, receiptTitle } from './pages.js';
+import { FORM, PROBE, SMALL, cards, html, range, receiptTitle, workbench } from './pages.js';
 
 /** Real pages that nothing here was tuned to: Debian's python3.11-doc. */
 const DOCS = process.env.BENCH_DOCS ?? '/usr/share/doc/python3.11/html';
@@ -26,6 +26,7 @@ await (await fetch("/slow")).text(); noise.textContent = n; await new Promise((d
 /** @type {Record<string, (query: URLSearchParams, body: string) => string | Promise<string>>} */
 const PAGES = {
   '/cards': (query) => html('Cards', cards(Number(query.get('controls') ?? SMALL))),
+  '/workbench': (query) => html('Workbench', workbench(Number(query.get('controls')))),
   '/slow': () => sleep(80, 'ok'),
   '/form': () => html('Form', FORM.html),
   '/receipt': (_, body) => html(receiptTitle(new URLSearchParams(body)), `<p id="receipt">Thank you</p>`),
