@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{BrowserSpec, Profile, Service, Task, TaskId, events::EventKind, pool::Fate};
+use super::{BrowserSpec, Profile, Service, Tab, Task, TaskId, events::EventKind, pool::Fate};
 use crate::{
     config::Recording,
     error::{Code, Result},
@@ -21,6 +21,8 @@ use crate::{
 const TENDING_INTERVAL: Duration = Duration::from_millis(500);
 /// A browser that takes longer to let go of a task's tabs is left to it.
 const CLOSE_PATIENCE: Duration = Duration::from_secs(15);
+
+const FROZEN_AFTER: Duration = Duration::from_secs(5);
 
 pub struct TaskSpec {
     pub browser: BrowserSpec,
@@ -187,6 +189,16 @@ impl Service {
 }
 
 impl Task {
+    /// Tabs that have crashed or frozen, which nobody could use and which may spin for ever.
+    async fn broken_windows(&self) -> Vec<WindowId> {
+        let check = async |tab: Tab| {
+            let answers =
+                tab.page.state().navigating || tokio::time::timeout(FROZEN_AFTER, tab.page.describe()).await.is_ok();
+            (!answers || tab.page.state().crashed).then(|| tab.page.window.clone())
+        };
+        join_all(self.tabs().into_iter().map(check)).await.into_iter().flatten().collect()
+    }
+
     async fn leave(self: &Arc<Self>, fate: &Fate, retain: bool) -> Result<()> {
         let browser = &self.browser;
         for feature in self.features() {
@@ -197,12 +209,12 @@ impl Task {
         }
         self.refresh_tabs().await?;
         let windows: Vec<_> = self.tabs().iter().map(|tab| tab.page.window.clone()).collect();
-        let crashed = |window: &WindowId| self.locate(window).is_some_and(|(_, tab)| tab.page.state().crashed);
         // The user's own Chrome keeps the pages that were opened in it.
         if retain || browser.spec.profile == Profile::Attached {
-            let (crashed, sound): (Vec<_>, Vec<_>) = windows.into_iter().partition(crashed);
+            let broken = self.broken_windows().await;
+            let sound: Vec<_> = windows.into_iter().filter(|window| !broken.contains(window)).collect();
             browser.retain(&sound).await?;
-            return browser.close_windows(&crashed).await;
+            return browser.close_windows(&broken).await;
         }
         browser.close_windows(&windows).await?;
         match &self.jar {
