@@ -41,6 +41,12 @@ pageTests('filling', (test) => {
     assert.equal(await page.title(), 'SET');
   });
 
+  test('types long text in full', async (page) => {
+    await page.show('<textarea onkeyup="document.title = value.length"></textarea>');
+    const text = 'Line of text, é😀\n'.repeat(15);
+    assert.deepEqual([(await fill(page, 'textarea', text)).value, await page.title()], [text, String(text.length)]);
+  });
+
   test('sets dates, times and sliders with one trusted change', async (page) => {
     await page.show(`<input type="date"><input type="time"><input type="datetime-local"><input type="range" step="5">${RECORD_CHANGES}`);
     const fills = [['date', '2031-01-31'], ['date', ''], ['time', '23:59'], ['datetime-local', '2031-12-25T13:45'], ['range', '100'], ['range', '35']];

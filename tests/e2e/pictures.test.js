@@ -39,7 +39,7 @@ pageTests('pictures', (test) => {
   });
 
   test('capture tall pages to their end, with a truthful type and scale', async (page) => {
-    await page.ok('set_viewport', { width: 200, height: 600 });
+    await page.ok('set_viewport', { width: 500, height: 600 });
     try {
       for (const [height, format, kept] of [[16_383, 'webp', 16_383], [16_384, 'webp', 16_383], [40_000, 'png', 40_000]]) {
         await page.show(NO_MARGINS + band('red', height - 100) + band('blue', 100));

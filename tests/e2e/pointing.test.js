@@ -125,12 +125,19 @@ pageTests('pointing', (test) => {
   test('drags and drops HTML5 style, or says that it cannot', async (page) => {
     await page.show(`<p id="a" draggable="true" ondragstart="event.dataTransfer.setData('text/plain', 'card')">Card</p>
       <p id="zone" style="height:99px" ondragover="return false"
-        ondrop="event.preventDefault(); document.title = event.dataTransfer.getData('text/plain') + event.isTrusted">Zone</p>`);
+        ondrop="event.preventDefault(); document.title = event.dataTransfer.getData('text/plain') + event.isTrusted">Zone</p>
+      ${gap(2000)}<p id="far" ondragover="return false" ondrop="event.preventDefault(); document.title = id">Far</p>`);
     const drag = { selector: '#a', targetSelector: '#zone' };
     if (page.browser === 'firefox') await page.fails('UNSUPPORTED', 'drag_element_by_index', drag);
     else {
       await page.ok('drag_element_by_index', drag);
       assert.equal(await page.title(), 'cardtrue');
+    }
+    const far = { ...drag, targetSelector: '#far' };
+    if (page.browser === 'firefox' || page.wire === 'classic') await page.fails('UNSUPPORTED', 'drag_element_by_index', far);
+    else {
+      await page.ok('drag_element_by_index', far);
+      assert.equal(await page.title(), 'far');
     }
     await page.ok('drag_element_by_index', { ...drag, mode: 'js' });
     assert.equal(await page.title(), 'cardfalse');

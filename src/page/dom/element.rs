@@ -29,6 +29,8 @@ pub struct Element {
     pub(super) value: Value,
     /// How many documents the tab had loaded when it was found.
     pub(super) document: u64,
+    /// Finding a point on it took scrolling.
+    pub(super) scrolled: bool,
     /// What its own document calls it.
     pub handle: u64,
     /// How many elements the selector matched.
@@ -102,10 +104,6 @@ impl Element {
             }
         }
         Ok(None)
-    }
-
-    pub(super) async fn frames_drawn(&self) -> Result<()> {
-        self.frame().call(&DOM, "framesDrawn", Value::Null).await
     }
 
     /// Its box in the tab's viewport.

@@ -2,6 +2,7 @@
 
 mod choosing;
 mod diff;
+mod dragging;
 mod element;
 mod filling;
 mod frames;
@@ -18,11 +19,12 @@ use std::sync::Arc;
 
 pub use choosing::Toggle;
 pub use diff::Diff;
+pub use dragging::Drop;
 pub use element::{Brief, Element};
 pub use filling::FillMode;
 pub use frames::FrameInfo;
 pub use indices::Indices;
-pub use pointing::{Acted, Click, ClickMode, Drop};
+pub use pointing::{Acted, Click, ClickMode};
 pub use query::{Query, Target};
 pub use resolve::{ACTION_TIMEOUT, Needs, Probe, Request};
 pub use selector::Selector;

@@ -9,15 +9,10 @@ use tokio::time::Instant;
 
 use super::{DOM, Dom, Element, Needs, Query, Request, element::Verdict};
 use crate::{
-    drivers::Engine,
     error::{Code, Result},
     page::{Action, Aim, NAVIGATION_TIMEOUT, Settle},
     wire::{Button, Input, Point},
 };
-
-/// Libraries start a drag only once the pointer has gone a few pixels.
-const DRAG_START: f64 = 6.0;
-const DRAG_STEPS: u8 = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -46,13 +41,6 @@ impl From<ClickMode> for Click {
     }
 }
 
-#[derive(Clone)]
-pub enum Drop {
-    /// At the element's centre, or at a position from its top left corner.
-    On(Query, Option<Point>),
-    By(Point),
-}
-
 /// Input that has been sent to an element.
 pub struct Acted {
     pub action: Action,
@@ -77,7 +65,7 @@ impl Action {
 }
 
 impl Element {
-    fn aim(&self) -> Result<Point> {
+    pub(super) fn aim(&self) -> Result<Point> {
         self.point.ok_or_else(|| Code::ActionFailed.error("the page gave no point to aim at").not_executed())
     }
 
@@ -160,84 +148,5 @@ impl Dom {
         let action = self.page.begin(Aim::Point(element.aim()?)).await?;
         action.send(&[Input::Move(element.aim()?)]).await?;
         Ok(Acted { action, element })
-    }
-
-    /// Gives the element that was dropped on, too.
-    pub async fn drag(&self, query: &Query, drop: &Drop, patience: Duration) -> Result<(Acted, Option<Element>)> {
-        // A missing destination must fail before the button goes down.
-        let destination = match drop {
-            Drop::On(query, _) => Some(self.find(query, Needs::VISIBLE, patience).await?),
-            Drop::By(_) => None,
-        };
-        let drop = &match (drop, &destination) {
-            (Drop::On(_, position), Some(element)) => Drop::On(element.query(), *position),
-            _ => drop.clone(),
-        };
-        let request = Request { operation: Some("startsHtmlDrag"), ..Request::ready(Needs::CLICKABLE) };
-        let mut element = self.resolve(query, &request, patience).await?;
-        let engine = self.page.host.engine;
-        if element.take_value()? && engine == Engine::Firefox {
-            let message = "this browser's driver cannot start HTML drag and drop; mode \"js\" sends its events";
-            return Err(Code::Unsupported.error(message).not_executed());
-        }
-        if engine.needs_input_per_frame()
-            && destination.as_ref().is_some_and(|destination| destination.route != element.route)
-        {
-            return Err(Code::Unsupported
-                .error("this browser's driver cannot drag from one frame to another")
-                .not_executed());
-        }
-        let from = element.aim()?;
-        let size = self.page.viewport().size;
-        let in_view = |at: Point| (0.0..size.width.into()).contains(&at.x) && (0.0..size.height.into()).contains(&at.y);
-        if matches!(drop, Drop::By(_)) && !in_view(self.drop_point(drop, from, patience).await?) {
-            return Err(Code::InvalidArgument
-                .error(format!("`offset` leads out of the {size} viewport"))
-                .not_executed());
-        }
-        let action = self.page.begin(Aim::Point(from)).await?;
-        action.send(&[Input::Move(from), Input::Down(Button::Left)]).await?;
-        let carried = async {
-            let to = self.drop_point(drop, from, patience).await?;
-            let along = |share: f64| {
-                Input::Move(Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share })
-            };
-            let start = along((DRAG_START / (to.x - from.x).hypot(to.y - from.y)).min(1.0 / f64::from(DRAG_STEPS)));
-            let path = (1..=DRAG_STEPS).map(|step| along(f64::from(step) / f64::from(DRAG_STEPS)));
-            action.send(&[start].into_iter().chain(path).collect::<Vec<_>>()).await?;
-            // Pages work out the drop in animation frames, and a drop zone hears `dragover` only on a further move.
-            element.frames_drawn().await?;
-            action.send(&[Input::Move(to)]).await
-        };
-        let carried = carried.await.map_err(|error| error.with("actionExecuted", true));
-        action.send(&[Input::Up(Button::Left)]).await?;
-        carried.map(|()| (Acted { action, element }, destination))
-    }
-
-    async fn drop_point(&self, drop: &Drop, from: Point, patience: Duration) -> Result<Point> {
-        match drop {
-            Drop::By(offset) => Ok(Point { x: from.x + offset.x, y: from.y + offset.y }),
-            Drop::On(query, position) => {
-                let request = Request { needs: Needs { position: *position, ..Needs::IN_VIEW }, ..Request::default() };
-                self.resolve(query, &request, patience).await?.aim()
-            }
-        }
-    }
-
-    pub async fn drag_by_script(
-        &self,
-        query: &Query,
-        drop: &Drop,
-        patience: Duration,
-    ) -> Result<(Acted, Option<Element>)> {
-        let Drop::On(destination, position) = drop else {
-            return Err(Code::InvalidArgument
-                .error("mode \"js\" drops on an element, and takes no `offset`")
-                .not_executed());
-        };
-        let target = self.find(destination, Needs::PRESENT, patience).await?;
-        let acted = self.find(query, Needs::PRESENT, patience).await?.begin().await?;
-        acted.element.run::<Value>("dragByScript", json!({"target": target.handle, "position": position})).await?;
-        Ok((acted, Some(target)))
     }
 }

@@ -213,7 +213,7 @@ impl Dom {
     }
 
     async fn attempt(&self, query: &Query, request: &Request) -> Attempt<Element> {
-        for _ in 0..MOST_SCROLLS {
+        for round in 0..MOST_SCROLLS {
             let (mut found, route) = match self.ask::<Found>(query, "element", json!(request)).await? {
                 Ok(found) => found,
                 Err(miss) => return Ok(Err(miss)),
@@ -226,10 +226,12 @@ impl Dom {
                 self.page.top().call::<Value>(&DOM, "framesDrawn", Value::Null).await?;
                 continue;
             }
+            let scrolled = found.scrolled || round > 0;
             let Found { handle, matched, point, in_dropdown, password, covered_by, hit, locator, value, .. } = found;
             let (dom, name, document) = (self.clone(), query.to_string(), self.page.state().documents);
             return Ok(Ok(Element {
                 dom,
+                scrolled,
                 route,
                 handle,
                 name,

@@ -7,7 +7,7 @@ const MAX_READ_CHARS = 1_000_000;
 
 const operations = {
   /** @type {(element: Element, span: Span) => object} */
-  text: (element, span) => excerpt(isTextArea(element) ? element.value : readableText(element), span),
+  text: (element, span) => excerpt(isTextArea(element) ? (shownValue(element) ?? '') : readableText(element), span),
 
   /** @type {(element: Element, span: Span) => object} */
   html: (element, span) => excerpt(safeHtml(element, 'innerHTML'), span),
@@ -38,7 +38,7 @@ const operations = {
   /** @param {Element} element */
   checked(element) {
     const state = checkedState(element);
-    return state === null ? miss('notCheckable', mention(element)) : { state: String(state), radio: /radio$/.test(roleOf(element)) };
+    return state === null ? miss('notCheckable', mention(element)) : { state: String(state), radio: roleOf(element).endsWith('radio') };
   },
 
   options: (/** @type {Element} */ element) => optionsOf(element)?.slice(0, 10_000).map(optionRecord) ?? miss('notList', mention(element)),
