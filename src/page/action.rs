@@ -52,7 +52,26 @@ struct Begun {
     url: String,
     has_focus: bool,
     focused: Focused,
-    frame_origin: Option<Point>,
+    frame_origin: Option<Origin>,
+}
+
+/// Where a frame's content starts in an outer viewport, and how a transform scales it.
+#[derive(Clone, Copy, Deserialize)]
+pub(super) struct Origin {
+    x: f64,
+    y: f64,
+    scale: Point,
+    /// Its parent cannot pass input on to it.
+    foreign: bool,
+}
+
+impl Origin {
+    const TOP: Self = Self { x: 0.0, y: 0.0, scale: Point { x: 1.0, y: 1.0 }, foreign: true };
+
+    fn then(self, inner: Self) -> Self {
+        let scale = Point { x: self.scale.x * inner.scale.x, y: self.scale.y * inner.scale.y };
+        Self { x: self.x + inner.x * self.scale.x, y: self.y + inner.y * self.scale.y, scale, ..inner }
+    }
 }
 
 pub struct Action {
@@ -61,7 +80,7 @@ pub struct Action {
     /// What had the focus, in the aimed frame, when the action began.
     pub focused: Focused,
     /// From the top document to the aimed frame, each with where it starts in the viewport.
-    pub(super) frames: Vec<(Frame, Point)>,
+    pub(super) frames: Vec<(Frame, Origin)>,
     pub(super) marks: Marks,
     pub(super) focus: Option<Hold>,
 }
@@ -84,14 +103,14 @@ impl Page {
         let mut action = Action::new(self, std::mem::take(&mut begun.url));
         action.focus = self.hold_focus(begun.has_focus).await?;
         if let Aim::Frame(frame) = aim {
-            begun = if frame.id.is_top() { begun } else { action.include(frame, Point::default(), None).await? };
+            begun = if frame.id.is_top() { begun } else { action.include(frame, Origin::TOP, None).await? };
             begun.frame_origin = None;
         }
         while let Some(inner) = begun.frame_origin.filter(|_| action.frames.len() < DEEPEST_FRAME) {
             let (parent, outer) = action.aimed().clone();
             let aimed = json!({"point": point.map(|point| relative(point, outer))});
             let Some(frame) = parent.child(&HOOKS, "aimedElement", aimed).await? else { break };
-            begun = action.include(frame, Point { x: outer.x + inner.x, y: outer.y + inner.y }, point).await?;
+            begun = action.include(frame, outer.then(inner), point).await?;
         }
         action.focused = begun.focused;
         Ok(action)
@@ -108,8 +127,8 @@ impl Page {
     }
 }
 
-fn relative(point: Point, origin: Point) -> Point {
-    Point { x: (point.x - origin.x).max(0.0), y: (point.y - origin.y).max(0.0) }
+fn relative(point: Point, origin: Origin) -> Point {
+    Point { x: (point.x - origin.x).max(0.0) / origin.scale.x, y: (point.y - origin.y).max(0.0) / origin.scale.y }
 }
 
 impl Action {
@@ -123,17 +142,17 @@ impl Action {
     fn new(page: &Arc<Page>, url_before: String) -> Self {
         // What was already loading is not this action's work.
         page.update(|state| state.loads.clear());
-        let (marks, frames) = (Marks::of(&page.state()), vec![(page.top(), Point::default())]);
+        let (marks, frames) = (Marks::of(&page.state()), vec![(page.top(), Origin::TOP)]);
         Self { page: page.clone(), url_before, focused: Focused::default(), frames, marks, focus: None }
     }
 
-    async fn include(&mut self, frame: Frame, origin: Point, point: Option<Point>) -> Result<Begun> {
+    async fn include(&mut self, frame: Frame, origin: Origin, point: Option<Point>) -> Result<Begun> {
         let begun = frame.call(&HOOKS, "begin", json!({"point": point.map(|point| relative(point, origin))})).await?;
         self.frames.push((frame, origin));
         Ok(begun)
     }
 
-    fn aimed(&self) -> &(Frame, Point) {
+    fn aimed(&self) -> &(Frame, Origin) {
         self.frames.last().expect("the top frame is always there")
     }
 
@@ -150,7 +169,8 @@ impl Action {
     /// Sends input, with points in the tab's viewport. Pointer input needs an `Aim::Point`.
     pub async fn send(&self, steps: &[Input]) -> Result<()> {
         let page = &self.page;
-        let (frame, origin) = if page.host.engine.needs_input_per_frame() { self.aimed() } else { &self.frames[0] };
+        let own_input = |(_, origin): &&(Frame, Origin)| origin.foreign && page.host.engine.needs_input_per_frame();
+        let (frame, origin) = self.frames.iter().rfind(own_input).unwrap_or(&self.frames[0]);
         let place = |point| {
             *page.pointer.lock() = Some(page.check_point(point)?);
             Ok(relative(point, *origin))

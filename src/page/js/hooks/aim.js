@@ -21,14 +21,16 @@ function aimedElement(point) {
   return element;
 }
 
-/** @param {Spot | null} point @returns {Spot | null} where the aimed frame's content starts, if it is a frame */
+/** @param {Spot | null} point @returns {Spot & {scale: Spot, foreign: boolean} | null} where the aimed frame's content starts, if it is a frame */
 function aimedFrameOrigin(point) {
   const frame = aimedElement(point);
   if (!frame || !['iframe', 'frame'].includes(frame.localName)) return null;
   const { left, top, right, bottom } = frame.getBoundingClientRect();
   const style = getComputedStyle(frame);
-  const inset = { x: frame.clientLeft + parseFloat(style.paddingLeft), y: frame.clientTop + parseFloat(style.paddingTop) };
-  const origin = { x: left + inset.x, y: top + inset.y };
+  const { offsetWidth, offsetHeight } = /** @type {HTMLElement} */ (frame);
+  const scale = { x: (right - left) / offsetWidth || 1, y: (bottom - top) / offsetHeight || 1 };
+  const inset = { x: (frame.clientLeft + parseFloat(style.paddingLeft)) * scale.x, y: (frame.clientTop + parseFloat(style.paddingTop)) * scale.y };
+  const origin = { x: left + inset.x, y: top + inset.y, scale, foreign: !Reflect.get(frame, 'contentDocument') };
   const inside = !point || (point.x >= origin.x && point.y >= origin.y && point.x < right - inset.x && point.y < bottom - inset.y);
   return inside ? origin : null;
 }
