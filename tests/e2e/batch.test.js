@@ -7,7 +7,7 @@ const bump = { execute_js: { body: '++runs' } };
 const runs = async (task) => (await task.call('execute_js', { body: 'runs' })).result;
 const tally = ({ count, succeeded, failed, expectFailed, notExecuted, stopReason }) => [count, succeeded, failed, expectFailed, notExecuted, stopReason];
 
-forEachTarget('assertions', (world) => {
+forEachTarget('assertions and batches', (world) => {
   test('expect tries the page again, and never the command', async () => {
     const task = await world.open(COUNTER);
     const body = 'setTimeout(() => window.late = { n: 1 }, 150), ++runs';
@@ -61,10 +61,8 @@ forEachTarget('assertions', (world) => {
     await task.fails('INVALID_PARAMS', 'execute_js', { body: '++runs', precondition: { field: 'result' } });
     assert.equal(await runs(task), 0);
   });
-});
 
-forEachTarget('batches', (world) => {
-  test('run in order from start to close, and keep passwords out of the history', async () => {
+  test('batches run in order from start to close, and keep passwords out of the history', async () => {
     const commands = [
       { start: {} },
       { navigate: { url: world.site.page('<title>Form</title><input type="password">') } },
@@ -92,7 +90,7 @@ forEachTarget('batches', (world) => {
     assert.equal(await runs(task), 0);
   });
 
-  test('stop at a failed step or assertion unless told otherwise', async () => {
+  test('batches stop at a failed step or assertion unless told otherwise', async () => {
     const task = await world.open(COUNTER);
     const fails = (commands, params) => task.fails('ACTION_FAILED', 'commands', { commands, ...params });
     const slow = { wait: { seconds: 60, commandTimeoutMs: 20 } };
