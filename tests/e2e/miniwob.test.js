@@ -9,9 +9,11 @@ import { Player } from '../miniwob/player.js';
 import { solvers } from '../miniwob/solvers.js';
 import { forEachTarget } from '../support/suite.js';
 
-const SEEDS = (process.env.MINIWOB_SEEDS ?? 'tabwire').split(',');
+const SEEDS = process.env.MINIWOB_SEEDS?.split(',');
+/** In this episode the suggestions open under the resting pointer, and the wanted one is not the first. */
+const HARD_SEEDS = { 'use-autocomplete': 'b' };
 /** To keep the suite short, the classic wire plays one task of each hard kind. */
-const ON_CLASSIC = /^(book-flight|click-menu|drag-items|email-inbox-reply|navigate-tree|use-slider)$/;
+const ON_CLASSIC = /^(book-flight|click-menu|drag-items|email-inbox-reply|navigate-tree|use-autocomplete|use-slider)$/;
 const TYPES = { '.html': 'text/html; charset=utf-8', '.js': 'text/javascript; charset=utf-8', '.css': 'text/css', '.png': 'image/png', '.gif': 'image/gif', '.svg': 'image/svg+xml' };
 
 function pagesFolder() {
@@ -35,9 +37,9 @@ forEachTarget('MiniWoB', (world) => {
   before(() => servePages(world.site));
 
   for (const [name, solve] of Object.entries(solvers)) {
-    if (world.wire === 'classic' && !process.env.MINIWOB_SEEDS && !ON_CLASSIC.test(name)) continue;
+    if (world.wire === 'classic' && !SEEDS && !ON_CLASSIC.test(name)) continue;
     test(name, async () => {
-      for (const seed of SEEDS) {
+      for (const seed of SEEDS ?? [HARD_SEEDS[name] ?? 'tabwire']) {
         await call('navigate', { url: `${world.site.a}/miniwob/${name}.html`, waitUntil: 'load' });
         // The episode's clock is lifted, so that a busy machine cannot fail the test.
         await call('execute_js', { body: 'Math.seedrandom({{seed}}); core.EPISODE_MAX_TIME = 300000', vars: { seed: seed + name } });
