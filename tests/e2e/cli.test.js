@@ -14,7 +14,7 @@ forEachTarget('command line', (world) => {
       assert.equal(result.status, status, result.all);
       return JSON.parse(result.stdout);
     };
-    assert.equal((await call(0, 'start', 'isolated=yes', 'viewport=400x300')).id, 'cli');
+    assert.equal((await call(0, 'start', 'isolated=yes', 'viewport=600x300')).id, 'cli');
     await call(0, 'navigate', `url=${world.site.page('<body style="background:blue"><input>')}?a=b`, 'timeoutMs=60000');
     assert.equal((await call(0, 'input-text-by-selector', 'selector=input', 'text=1.10')).data.value, '1.10');
     const echoed = await call(0, 'execute_js', '{"body": "return [{{a}}, {{b}}, {{c}}]"}', 'vars.a=7', 'vars.b:="7"', 'vars.c=007');
@@ -22,9 +22,11 @@ forEachTarget('command line', (world) => {
     for (const [file, format, ...command] of [['a.png', 'png', 'screenshot'], ['b.JPG', 'jpeg', 'browser_action', 'action=screenshot'], ['c.webp', 'webp', 'mouse_click', 'x=5', 'y=200']]) {
       const reply = await call(0, ...command, '--save', file);
       const picture = await decode(read(file, null));
-      assert.deepEqual([reply.data.savedTo, picture.format, picture.width, picture.colour(200, 200)], [file, format, 400, 'blue']);
+      assert.deepEqual([reply.data.savedTo, picture.format, picture.width, picture.colour(200, 200)], [file, format, 600, 'blue']);
       assert.ok(JSON.stringify(reply).length < 800);
     }
+    await call(0, 'pdf', '-o', 'page.pdf');
+    assert.match(read('page.pdf'), /^%PDF/);
     assert.equal((await call(1, 'get_title', '--id', 'other')).data.errorCode, 'TASK_NOT_FOUND');
     await call(1, 'get_title', 'expect.field=title', 'expect.equals=other');
   });

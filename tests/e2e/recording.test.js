@@ -50,11 +50,16 @@ forEachTarget('recording', (world) => {
     assert.deepEqual(joined, [sent, sent]);
   });
 
-  test('a password in a URL becomes a variable', async () => {
+  test('secrets, credentials and a password in a URL become variables', async () => {
     const task = await world.start();
     await task.call('navigate', { url: `${world.site.a.replace('//', '//ann:hunter2@')}/ok` });
+    await task.call('navigate', { url: world.site.page('<input>') });
+    await task.call('input_text_by_selector', { selector: 'input', secret: 'API_KEY' });
+    await task.call('set_cookie', { name: 'sid', value: 'hunter3' });
     const { text, variables } = await task.call('export_scenario');
-    assert.deepEqual([text.includes('//ann:${PASSWORD}@127'), variables], [true, ['PASSWORD']]);
+    assert.deepEqual([text.includes('//ann:${PASSWORD}@127'), variables], [true, ['PASSWORD', 'API_KEY', 'COOKIE']]);
+    assert.match(text, /text: "?\$\{API_KEY\}/);
+    assert.doesNotMatch(text, /hunter/);
   });
 
   test('warns of what may not replay, and refuses to export nothing', async () => {
@@ -66,4 +71,4 @@ forEachTarget('recording', (world) => {
     assert.deepEqual(JSON.parse(text).steps[1], { mouse_click: { x: 30, y: 40 } });
     assert.match(warnings.join(), /^step 2 keeps its coordinates/);
   });
-}, { keeper: false });
+}, { keeper: false, env: { API_KEY: 'hunter4-key' }, args: (world) => ['--secret', `API_KEY=${world.site.a}`] });

@@ -10,6 +10,7 @@ import { startSite } from '../support/site.js';
 import { eventually, forEachTarget } from '../support/suite.js';
 
 const EXAMPLES = fileURLToPath(new URL('../../examples/scenarios', import.meta.url));
+const PAINT = /^rgb\([67]\d,/;
 const HOSTILE = `Zq'"\`); document.title = 'run'; // \${HOME} <b>&é >> \\`;
 
 forEachTarget('scenario runs', (world) => {
@@ -43,7 +44,7 @@ forEachTarget('scenario runs', (world) => {
     for (const text of [all, read('junit.xml'), report]) assert.ok(!text.includes('title = \'run') && !text.includes(url), text);
     assert.match(report, /log: \$\{WORD\} \$\{WORD\}/);
     assert.deepEqual([pictures.length, await colourAt(pictures[1], 390, 10)], [7, 'white']);
-    assert.match(await colourAt(pictures[6], 390, 10), /^rgb\([67]\d,/);
+    assert.match(await colourAt(pictures[6], 390, 10), PAINT);
   });
 
   test('retries in a fresh task, and reports flaky and failed scenarios as text', async () => {
@@ -86,8 +87,9 @@ forEachTarget('scenario runs', (world) => {
   test('shows typed text in reports unless it may be a password', async () => {
     const { tabwire, read } = workspace({
       's.yaml': `
-        - navigate: {url: "${world.site.page('<input id="a"><input id="b" type="password">')}"}
+        - navigate: {url: "${world.site.page('<input id="a" style="width:400px;height:60px"><input id="b" type="password">')}"}
         - fill_form: {fields: [{selector: "#a", value: Annabel}, {selector: "#b", value: hunter1}]}
+        - input_text_by_selector: {selector: "#a", secret: API_KEY}
         - input_text_by_selector: {selector: "#absent", text: hunter2, timeoutMs: 1}
         - keyboard_type: {text: hunter3}`,
     });
@@ -95,6 +97,9 @@ forEachTarget('scenario runs', (world) => {
     assert.equal(status, 1, all);
     assert.match(read('index.html'), /#a Annabel #b \[redacted\]/);
     assert.doesNotMatch(all + read('index.html'), /hunter\d/);
+    const [, plain, secret] = read('index.html').match(/data:image\/webp;base64,[^"]+/g);
+    assert.equal(await colourAt(plain, 390, 30), 'white');
+    assert.match(await colourAt(secret, 390, 30), PAINT);
   });
 
   test('runs jobs side by side', async () => {
@@ -105,7 +110,7 @@ forEachTarget('scenario runs', (world) => {
     const { status, all } = await workspace(files).tabwire(['run', '.', ...against(), '--jobs', '2']);
     assert.equal(status, 0, all);
   });
-}, { keeper: false, args: (world) => ['--warm', world.browser] });
+}, { keeper: false, env: { API_KEY: 'hunter4-key' }, args: (world) => ['--warm', world.browser, '--secret', `API_KEY=${world.site.a}`] });
 
 const browsers = [...new Set(TARGETS.map(({ browser }) => browser))];
 

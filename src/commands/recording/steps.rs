@@ -4,18 +4,20 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     commands::browser_action::xml,
+    config::secrets,
     error::Code,
     tasks::history::{Entry, REDACTED},
 };
 
 /// Parameters of `start` that shape the page, as opposed to choosing the browser or the profile.
-const SETTINGS: [&str; 6] = ["viewport", "pixelRatio", "locale", "timezone", "timezoneId", "userAgent"];
+const SETTINGS: [&str; 7] =
+    ["networkRecording", "viewport", "pixelRatio", "locale", "timezone", "timezoneId", "userAgent"];
 
 /// Parameters that served the live client, or hold only for its snapshot.
 const LIVE_ONLY: [&str; 3] = ["observe", "snapshotVersion", "sensitive"];
 
 /// Commands that do not act, but that later steps may depend on.
-const PREPARES: [&str; 5] = ["wait", "execute_js", "set_", "clear_", "route"];
+const PREPARES: [&str; 7] = ["unroute", "grant_", "wait", "execute_js", "set_", "clear_", "route"];
 
 #[derive(Default)]
 pub struct Script {
@@ -24,7 +26,7 @@ pub struct Script {
     /// Each name, with the field that its value goes into.
     pub variables: Vec<(String, String)>,
     pub warnings: Vec<String>,
-    /// The latest target, which is where keystrokes go.
+    /// The field of the step in hand.
     target: String,
 }
 
@@ -113,9 +115,6 @@ impl Script {
                 field.shift_insert(0, "selector".into(), locator.as_str().into());
             }
         }
-        if let Some(locator) = &entry.locator {
-            self.target.clone_from(locator);
-        }
         let assertions: Vec<_> =
             ["precondition", "expect"].iter().filter_map(|name| params.shift_remove_entry(*name)).collect();
         let mut step: Value = [(method.to_owned(), params.into())].into_iter().chain(assertions).collect();
@@ -156,12 +155,17 @@ impl Script {
                 }
             }
             Value::String(text) if text == REDACTED || is_credential => {
-                let stem = match method {
-                    "set_cookie" => "COOKIE",
-                    "set_headers" => "HEADERS",
-                    _ => "PASSWORD",
+                let stem = match (method, name) {
+                    ("set_cookie", _) => "COOKIE".into(),
+                    (_, "headersJson") => "HEADERS".into(),
+                    (_, "text" | "value" | "keys" | "key" | "equals" | "contains") => "PASSWORD".into(),
+                    _ => name.to_uppercase(),
                 };
-                *text = self.variable(stem, &self.target.clone());
+                // Keystrokes add to what a field holds, so each run of them is a value of its own.
+                let fills = method.starts_with("input_text") || method == "fill_form";
+                let field =
+                    if fills || method == "set_cookie" { self.target.clone() } else { self.steps.len().to_string() };
+                *text = self.variable(&stem, &field);
             }
             Value::String(text) => {
                 if text
@@ -171,7 +175,10 @@ impl Script {
                 {
                     self.warn("had a value too long for the history; put it back");
                 }
-                *text = text.replace("${", "$${");
+                *text = secrets::mask(&text.replace("${", "$${")).into_owned();
+                while let Some((secret, _)) = text.split_once("[secret ").and_then(|(_, rest)| rest.split_once(']')) {
+                    *text = text.replace(&format!("[secret {secret}]"), &self.variable(secret, ""));
+                }
                 if text.contains(REDACTED) {
                     *text = text.replace(REDACTED, &self.variable("PASSWORD", text));
                 }

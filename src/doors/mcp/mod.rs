@@ -11,7 +11,7 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
         CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-        PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+        PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
     },
     service::RequestContext,
 };
@@ -78,14 +78,7 @@ impl ServerHandler for Adapter {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let definition = |tool: &tools::Tool| {
-            let definition = Tool::new(tool.name, tool.command.summary, tool.input_schema());
-            if tool.only_reads() {
-                definition.with_annotations(ToolAnnotations::new().read_only(true))
-            } else {
-                definition
-            }
-        };
+        let definition = |tool: &tools::Tool| Tool::new(tool.name, tool.command.summary, tool.input_schema());
         Ok(ListToolsResult::with_all_items(self.tools.iter().map(definition).collect()))
     }
 

@@ -48,13 +48,6 @@ impl Tool {
             .chain(required)
             .collect()
     }
-
-    /// Clients may call such a tool without asking, so a read that can also write a file or run a script is not one.
-    pub fn only_reads(&self) -> bool {
-        let name = self.command.name;
-        let reads = ["get_", "list_", "is_", "find_", "extract_", "export_"].iter().any(|verb| name.starts_with(verb));
-        reads && !self.command.acts && self.command.params_schema()["properties"].get("path").is_none()
-    }
 }
 
 /// Leaves out what a model does not need, and the `null` alternatives that some clients cannot read.

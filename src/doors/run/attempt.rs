@@ -69,8 +69,10 @@ impl Runner<'_> {
         let mut witness = Witness::new(self.link, task, mask);
         for (position, step) in scenario.steps.iter().enumerate() {
             announce(&format!("{}/{} {} {}", position + 1, scenario.steps.len(), step.method, step.caption.summary()));
+            let params = step.params.fill(&variables);
+            witness.typed_a_secret |= params.to_string().contains(r#""secret":"#);
             let clock = Instant::now();
-            let reply = self.link.send(task, step.method, step.params.fill(&variables)).await;
+            let reply = self.link.send(task, step.method, params).await;
             let mut record = StepRecord { took: clock.elapsed(), ..StepRecord::default() };
             if reply.ok && step.caption.withholds_text() {
                 step.caption.reveal(&witness.last_recorded_params().await.unwrap_or_default());

@@ -27,13 +27,15 @@ pub struct Witness<'a> {
     link: &'a Link,
     task: &'a str,
     mask: &'a Mask,
+    /// A step has typed one of the operator's secrets, which replies give as `[secret NAME]`.
+    pub typed_a_secret: bool,
     /// The logs and the uncaught errors at the last reading. They are not cleared, since steps may assert on them.
     console: [Vec<String>; 2],
 }
 
 impl<'a> Witness<'a> {
     pub fn new(link: &'a Link, task: &'a str, mask: &'a Mask) -> Self {
-        Self { link, task, mask, console: Default::default() }
+        Self { link, task, mask, typed_a_secret: false, console: Default::default() }
     }
 
     async fn ask(&self, method: &str, mut params: Value) -> Result<Value, String> {
@@ -65,14 +67,14 @@ impl<'a> Witness<'a> {
     }
 
     async fn texts_to_hide(&self) -> Result<VisibleTexts, String> {
-        if self.mask.is_empty() {
+        if self.mask.is_empty() && !self.typed_a_secret {
             return Ok(VisibleTexts::default());
         }
         let script = VISIBLE_TEXTS.lines().filter(|line| !line.starts_with("//")).collect::<Vec<_>>().join("\n");
         let mut data = self.ask("execute_js", json!({"body": script})).await?;
         let mut visible: VisibleTexts =
             serde_json::from_value(data["result"].take()).map_err(|cause| cause.to_string())?;
-        visible.texts.retain(|(text, ..)| self.mask.apply(text) != *text);
+        visible.texts.retain(|(text, ..)| text.contains("[secret ") || self.mask.apply(text) != *text);
         Ok(visible)
     }
 

@@ -78,11 +78,13 @@ pub fn document() -> Value {
     document
 }
 
-/// A reply leaves out its nulls, so a field that may hold any value may be absent.
+/// A reply leaves out its nulls, so a field that may hold any value may be absent, as is one that is only ever read.
 fn excuse_nulls(schema: &mut Value) {
     let shape = Shape::new(schema);
-    let is_typed = |name: &&str| shape.property(name).is_some_and(|field| !field.types().is_empty());
-    let required = json!(shape.required().into_iter().filter(is_typed).collect::<Vec<_>>());
+    let is_sent = |name: &&str| {
+        shape.property(name).is_some_and(|field| !field.types().is_empty() && field.schema["writeOnly"] != true)
+    };
+    let required = json!(shape.required().into_iter().filter(is_sent).collect::<Vec<_>>());
     match schema {
         Value::Object(keywords) => {
             if let Some(names @ Value::Array(_)) = keywords.get_mut("required") {
