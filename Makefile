@@ -2,7 +2,7 @@
 TESTS ?= tests/e2e/*.test.js
 # What must hold wherever the browser runs.
 CORE_TESTS ?= $(patsubst %,tests/e2e/%.test.js,navigation tasks browser-action settle)
-NODE_TEST = node --test --test-reporter=spec --test-concurrency=1
+NODE_TEST = node --test --test-reporter=spec --test-concurrency=2
 TABWIRE = target/release/tabwire
 
 export PATH := $(CURDIR)/drivers/.local/bin:$(PATH)

@@ -188,7 +188,17 @@ impl Action {
         }
     }
 
+    /// Moves the pointer by a pixel while a text field has the focus. A list of suggestions that opened under the resting
+    /// pointer may give the first move to the entry there, and a single jump would then choose that entry.
+    pub(super) async fn stir(&self) {
+        if let Some(Point { x, y }) = self.page.pointer().filter(|_| self.focused.editable) {
+            // Refused if the pointer is outside the viewport or the frame by now, where no list is under it.
+            let _ = self.send(&[Input::Move(Point { x: (x - 1.0).abs(), y })]).await;
+        }
+    }
+
     pub async fn click(&self, at: Point, button: Button, count: usize) -> Result<()> {
+        self.stir().await;
         let clicks = [Input::Down(button), Input::Up(button)].repeat(count);
         self.send(&[&[Input::Move(at)], &clicks[..]].concat()).await
     }

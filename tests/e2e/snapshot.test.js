@@ -6,6 +6,11 @@ const withoutIndices = (text) => text.replace(/\[\d+\]/g, '[]').split('\n');
 const ICONS = '<style>i { display: inline-block; width: 14px; height: 14px; background: gray }</style>';
 
 pageTests('snapshots', (test) => {
+  test('an element that got its click listener during the load is indexed', async () => {
+    const task = await world.open(`<p>Plain</p><p id="more">More</p><script>more.addEventListener('click', () => {})</script>`);
+    assert.match((await task.call('get_browser_state')).text, /^Plain\n\[\d+\]<p .*More/m);
+  });
+
   test('list text and controls with names and live values, one index each', async (page) => {
     await page.show(`<h1>Shop</h1><p>Hello <b>there</b>, <a href="/x"><span>friend</span></a></p>
       <form><label>Email <input name="e" value="old"></label>

@@ -53,14 +53,6 @@ impl Action {
         self.settle(Settle::ByCause, None, Instant::now() + NAVIGATION_TIMEOUT).await.map(drop)
     }
 
-    /// A point next to the pointer, while a text field has the focus. A list of suggestions that opens under a resting
-    /// pointer may give the first move to the entry there, and a single jump would then choose that entry.
-    fn first_stir(&self) -> Option<Point> {
-        let (Point { x, y }, size) = (self.page.pointer()?, self.page.viewport().size);
-        let in_view = x < f64::from(size.width) && y < f64::from(size.height);
-        (self.focused.editable && in_view).then_some(Point { x: (x - 1.0).abs(), y })
-    }
-
     /// Turns the wheel, and waits until that has begun to scroll, if it does.
     pub async fn turn_wheel(&self, at: Point, delta: Point) -> Result<()> {
         self.frame().call::<Value>(&DOM, "expectScroll", Value::Null).await?;
@@ -123,7 +115,8 @@ impl Dom {
             }
             let action = self.page.begin(Aim::Point(element.aim()?)).await?;
             let navigations = self.page.state().navigations_started;
-            let mut steps = Vec::from_iter(action.first_stir().into_iter().chain([element.aim()?]).map(Input::Move));
+            action.stir().await;
+            let mut steps = vec![Input::Move(element.aim()?)];
             steps.extend(modifier.map(Input::KeyDown));
             steps.extend([Input::Down(click.button), Input::Up(click.button)].repeat(click.count));
             steps.extend(modifier.map(Input::KeyUp));
