@@ -69,8 +69,8 @@ forEachTarget('examples', (world) => {
     assertFits('failure', await task.send('switch_tab', { pageIndex: 9 }));
     const reads = Object.keys(schema.$defs).filter((name) => /^(get|list|is|extract|export)_.*\.request$/.test(name));
     for (const { method, params } of reads.map((name) => schema.$defs[name].examples[0])) {
-      const waits = 'timeoutSeconds' in (schema.$defs[`${method}.request`].properties.params.properties ?? {});
-      assertFits(`${method}.reply`, await task.send(method, waits ? { ...params, commandTimeoutMs: 100 } : params));
+      const waits = 'timeoutMs' in (schema.$defs[`${method}.request`].properties.params.properties ?? {});
+      assertFits(`${method}.reply`, await task.send(method, waits ? { ...params, commandTimeoutMs: 500 } : params));
     }
     await world.client.event(({ event }) => event === 'dialog');
     for (const event of world.client.events) assertFits('event', event);
