@@ -7,6 +7,7 @@ import { driverStatus } from '../support/elsewhere/daemon.js';
 import { startContainer } from '../support/elsewhere/index.js';
 import { own, serve, visit } from '../support/elsewhere/owned.js';
 import { TARGETS } from '../support/service.js';
+import { eventually } from '../support/suite.js';
 
 const linuxOnly = { timeout: 300_000, skip: process.platform !== 'linux' && 'namespaces need Linux' };
 
@@ -23,6 +24,13 @@ describe("an image's entry script, with its own network and disk", linuxOnly, ()
       assert.equal(await visit(task, site.page(html, { origin })), 'far');
       assert.match((await task.act('click', { coordinate: '50,50' })).screenshot, /^data:image\/webp/);
       assert.equal((await task.call('get_title')).title, 'clicked');
+
+      const upload = `<input type=file hidden onchange="files[0].text().then((text) => document.title = files[0].name + ':' + text)">`;
+      await visit(task, site.page(upload, { origin }));
+      await task.call('upload_file', { selector: 'input', filename: 'note.txt', contentBase64: btoa('bytes') });
+      await eventually(async () => assert.equal((await task.call('get_title')).title, 'note.txt:bytes'));
+      assert.equal((await task.call('navigate', { url: `${origin}/download` })).download.filename, 'report.txt');
+      await task.fails('UNSUPPORTED', 'get_download');
 
       for (const url of [site.a, site.b]) {
         assert.match((await task.fails('NETWORK_ERROR', 'navigate', { url })).msg, /CONNECTION_REFUSED.*loopback means its own container/);

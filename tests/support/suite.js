@@ -13,6 +13,8 @@ export function forEachTarget(title, define, options = {}) {
     describe(`${title} [${target.name}]`, { timeout: 600_000 }, () => {
       const world = {
         ...target,
+        /** Whether the run puts the browsers behind `--driver`. */
+        remote: process.env.TABWIRE_TEST_ARGS?.includes('--driver') ?? false,
         /** Flags that make a service use this target. */
         flags: ['--browser', target.browser, '--wire', target.wire],
         /** Starts a task on the shared browser. It is closed after the test. */

@@ -42,7 +42,7 @@ export async function startGrid({ nodes: nodeCount = 2, slots = 8, sessionTimeou
       ...options,
     };
     const java = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', `-Djava.io.tmpdir=${folder}`, '-jar', JAR, role];
-    const env = { TMPDIR: folder, SE_OFFLINE: 'true', SE_AVOID_STATS: 'true' };
+    const env = { HOME: folder, TMPDIR: folder, SE_OFFLINE: 'true', SE_AVOID_STATS: 'true' };
     return startDaemon('java', [...java, ...Object.entries(flags).flatMap(([name, value]) => [`--${name}`, `${value}`])], env);
   };
   const hub = start('hub', hubPort);

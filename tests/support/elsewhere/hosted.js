@@ -19,7 +19,7 @@ export async function startDriver(browser) {
   const [port] = await freePorts(1);
   const folder = mkdtempSync(join(tmpdir(), 'tw-'));
   const [program, ...args] = browser === 'chrome' ? ['chromedriver'] : ['geckodriver', '--websocket-port=0'];
-  const daemon = startDaemon(program, [`--port=${port}`, ...args], { TMPDIR: folder });
+  const daemon = startDaemon(program, [`--port=${port}`, ...args], { HOME: folder, TMPDIR: folder });
   const url = `http://127.0.0.1:${port}`;
   await daemon.ready(() => driverStatus(url));
   return {
