@@ -75,7 +75,9 @@ forEachTarget('navigation', (world) => {
   test('a download or an empty response leaves the page in place, and says so', async () => {
     const task = await world.open('<title>Stays</title><a href="/download" style="position:fixed;inset:0 50% 0 0"></a><a href="/status?code=204" style="position:fixed;inset:0 0 0 50%"></a>');
     const saved = await task.call('navigate', { url: `${world.site.a}/download` });
-    assert.deepEqual([saved.url, saved.download?.filename], [task.url, 'report.txt']);
+    // A remote browser's folder keeps earlier downloads, so the name may be numbered.
+    const filename = world.remote ? saved.download?.filename.replace(/\(\d+\)/, '') : saved.download?.filename;
+    assert.deepEqual([saved.url, filename], [task.url, 'report.txt']);
     const empty = await task.call('navigate', { url: `${world.site.a}/status?code=204` });
     assert.deepEqual([empty.url, empty.download, /no content/.test(empty.note)], [task.url, undefined, true]);
     const clicked = await task.call('mouse_click', { x: 100, y: 100 });
