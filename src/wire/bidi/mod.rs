@@ -6,6 +6,7 @@ mod events;
 mod files;
 mod mouse;
 mod network;
+mod press;
 mod storage;
 
 use std::sync::Arc;
@@ -265,6 +266,12 @@ impl Wire for Bidi {
             Some(Route::DevTools(events)) => {
                 let send = |event| self.devtools(&frame.window, "Input.dispatchMouseEvent", event);
                 return try_join_all(events.into_iter().map(send)).await.map(drop);
+            }
+            Some(Route::DevToolsInTurn(events)) => {
+                for event in events {
+                    self.devtools(&frame.window, "Input.dispatchMouseEvent", event).await?;
+                }
+                return Ok(());
             }
             Some(Route::Actions(steps)) => input::actions(&steps, ""),
             None => input::actions(steps, ""),

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
+use super::press::{Presses, bit};
 use crate::wire::{Button, Input, Point};
 
 /// What a window's input state has that the driver's does not, and the reverse.
@@ -15,16 +16,23 @@ pub struct Mouse {
     moved_to: Option<Point>,
     keys: HashSet<char>,
     buttons: Vec<Button>,
+    presses: Presses,
 }
 
 pub enum Route {
     /// Parameters of `Input.dispatchMouseEvent`.
     DevTools(Vec<Value>),
+    /// The same, each after the answer to the last, so that the page sees every move of a drag.
+    DevToolsInTurn(Vec<Value>),
     Actions(Vec<Input>),
 }
 
 impl Mouse {
     pub fn route(&mut self, steps: &[Input]) -> Route {
+        if let Some((events, at)) = self.presses.follow(steps, self.keys.is_empty() && self.buttons.is_empty()) {
+            self.moved_to = Some(at);
+            return Route::DevToolsInTurn(events);
+        }
         // Only the driver can add the keys and buttons that it holds down.
         if let ([Input::Move(to), clicks @ ..], true) = (steps, self.keys.is_empty() && self.buttons.is_empty())
             && let Some(events) = click_events(*to, clicks)
@@ -53,11 +61,7 @@ fn click_events(at: Point, clicks: &[Input]) -> Option<Vec<Value>> {
     let mut events = vec![json!({"type": "mouseMoved", "x": x, "y": y})];
     for (count, click) in (1..).zip(clicks.chunks(2)) {
         let &[Input::Down(button), Input::Up(released)] = click else { return None };
-        let held = match (button == released).then_some(button)? {
-            Button::Left => 1,
-            Button::Right => 2,
-            Button::Middle => 4,
-        };
+        let held = bit((button == released).then_some(button)?);
         for (kind, buttons, force) in [("mousePressed", held, 0.5), ("mouseReleased", 0, 0.0)] {
             events.push(json!({
                 "type": kind, "x": x, "y": y, "button": button, "buttons": buttons, "clickCount": count, "force": force,

@@ -2,8 +2,8 @@
 
 /** @typedef {(vars: object) => Promise<unknown>} Script */
 
-/** @type {number | undefined} The one run that the service has announced to this document. */
-let expected;
+/** @type {Set<number>} The runs that the service has announced to this document: the task's, and a person's beside it. */
+const expected = new Set();
 
 /**
  * Firefox's classic driver compiles in a sandbox, which lacks the page's top-level `let`s and has built-ins of its own.
@@ -24,8 +24,7 @@ function inPageRealm(script) {
  * @param {Script} script
  */
 async function run({ vars, call, truth, ticket }, script) {
-  if (ticket !== null && ticket !== expected) return null;
-  expected = undefined;
+  if (ticket !== null && !expected.delete(ticket)) return null;
   const url = location.href;
   try {
     let value = await inPageRealm(script)(vars);
@@ -38,7 +37,7 @@ async function run({ vars, call, truth, ticket }, script) {
 
 const api = {
   run,
-  expect: (/** @type {number} */ ticket) => void (expected = ticket),
+  expect: (/** @type {number} */ ticket) => void expected.add(ticket),
   activity,
   progress: () => ({ url: location.href, parsing: document.readyState === 'loading' }),
   ignore() {},
