@@ -62,7 +62,7 @@ export const navigate = {
 
 /** @param {string} text */
 function assertJsonDocs(text) {
-  for (const words of ['JSON encoder and decoder', 'Command line options', 'Report a Bug'])
+  for (const words of ['JSON encoder and decoder', 'Command line options', 'Please donate'])
     assert.ok(text.includes(words), `no "${words}"`);
 }
 

@@ -10,7 +10,7 @@ import { PROBE } from '../../support/pages.js';
  * @property {object | ((earlier: any) => object)} [params] A function gets the reply to the last step of `before`.
  * @property {Step[]} [before]
  * @property {Step[]} [after]
- * @property {(data: any) => unknown} [reply] Must hold for the reply.
+ * @property {(data: any, later: any) => unknown} [reply] Must hold for the reply, and that to the last step of `after`.
  * @property {string} [page] A script that must be true afterwards.
  * @property {boolean} [newTask] Runs on a task id that is not started yet.
  */
@@ -204,7 +204,12 @@ const SERVICE = {
   clear_js_dialog: { before: ALERT, reply: (data) => data.cleared },
   set_dialog_behavior: { params: { dismiss: false }, page: 'confirm("sure?")' },
   get_console_logs: { ...read({}, (data) => data.total > 0), before: [run('console.log("hi")')] },
-  clear_console_logs: { needs: READ },
+  clear_console_logs: {
+    needs: READ,
+    before: [run('console.log("hi")')],
+    after: [['get_console_logs']],
+    reply: (_, later) => later.logs.length === 0,
+  },
   take_control: { after: [['send_input', { events: [{ type: 'move', x: 1, y: 1 }] }], ['release_control']] },
   release_control: { before: [['take_control']], page: 'window.seen !== undefined' },
   send_input: {

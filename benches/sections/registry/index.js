@@ -52,8 +52,9 @@ function trialOf(home, newTask, method, spec) {
     run: () => task.call(method, params),
     /** @param {unknown} data */
     async check(data) {
-      for (const step of spec.after ?? []) await task.call(...step);
-      if (spec.reply) assert.ok(spec.reply(data), `unexpected reply ${JSON.stringify(data)}`);
+      let later;
+      for (const step of spec.after ?? []) later = await task.call(...step);
+      if (spec.reply) assert.ok(spec.reply(data, later), `unexpected reply ${JSON.stringify(data)}`);
       if (spec.page) assert.ok(await task.evaluate(spec.page), `false in the page: ${spec.page}`);
     },
   };
