@@ -189,14 +189,8 @@ impl Service {
 }
 
 impl Task {
-    /// Tabs that have crashed or frozen, which nobody could use and which may spin for ever.
     async fn broken_windows(&self) -> Vec<WindowId> {
-        let check = async |tab: Tab| {
-            let answers =
-                tab.page.state().navigating || tokio::time::timeout(FROZEN_AFTER, tab.page.describe()).await.is_ok();
-            (!answers || tab.page.state().crashed).then(|| tab.page.window.clone())
-        };
-        join_all(self.tabs().into_iter().map(check)).await.into_iter().flatten().collect()
+        join_all(self.tabs().into_iter().map(window_if_broken)).await.into_iter().flatten().collect()
     }
 
     async fn leave(self: &Arc<Self>, fate: &Fate, retain: bool) -> Result<()> {
@@ -222,4 +216,10 @@ impl Task {
             None => Ok(()),
         }
     }
+}
+
+/// A tab that has crashed or frozen is of no use to anyone, and may spin for ever.
+async fn window_if_broken(Tab { page, .. }: Tab) -> Option<WindowId> {
+    let answers = page.state().navigating || tokio::time::timeout(FROZEN_AFTER, page.describe()).await.is_ok();
+    (!answers || page.state().crashed).then(|| page.window.clone())
 }
