@@ -13,6 +13,8 @@ x-browser: &browser
 services:
   chrome:
     <<: *browser
+    # Chromium's sandbox needs user namespaces, which Docker's default seccomp profile denies.
+    security_opt: ["no-new-privileges:true", "seccomp:unconfined"]
     build: { context: .., dockerfile: drivers/containers/chrome.Dockerfile }
     ports: ["127.0.0.1:${CHROME_PORT:-9515}:9515"]
 

@@ -5,7 +5,6 @@ RUN apt-get update \
         fonts-liberation fonts-noto-cjk fonts-noto-color-emoji \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 browser
-COPY drivers/containers/chromium-flags.sh /etc/chromium.d/container
 COPY drivers/containers/entry.sh drivers/containers/gateway.cfg /opt/driver/
 USER 1000
 EXPOSE 9515

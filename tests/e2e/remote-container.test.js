@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { get } from 'node:http';
 import { describe, test } from 'node:test';
@@ -49,11 +48,5 @@ describe("an image's entry script, with its own network and disk", linuxOnly, ()
     assert.equal(await status({ host: 'three.test' }), 403);
     assert.equal(await status({ origin: 'http://localhost:3000' }), 403);
     assert.equal(await status({ 'sec-fetch-site': 'cross-site' }), 403);
-  });
-
-  test("keeps Chromium's sandbox unless the kernel denies it", () => {
-    const script = 'denied=$1; unshare() { return "$denied"; }; . drivers/containers/chromium-flags.sh; echo $CHROMIUM_FLAGS';
-    const flags = (denied) => execFileSync('sh', ['-c', script, 'sh', denied], { cwd: new URL('../..', import.meta.url), encoding: 'utf8' }).trim();
-    assert.deepEqual([flags('0'), flags('1')], ['', '--no-sandbox']);
   });
 });

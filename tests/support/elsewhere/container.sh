@@ -6,11 +6,6 @@ set -euo pipefail
 
 mount --bind "$1" /tmp
 cd /tmp
-if [ -d /etc/chromium.d ]; then
-    cp -r /etc/chromium.d .
-    cp image/chromium-flags.sh chromium.d/container
-    mount --bind chromium.d /etc/chromium.d
-fi
 if [ "$3" = private ]; then
     ip link set lo up
     # A program that listens on 127.0.0.1 alone does not answer on 127.0.0.2, as it would not on a container's address.
