@@ -39,9 +39,9 @@ struct Monitoring(OnceLock<Arc<Monitor>>);
 
 #[async_trait]
 impl Feature for Monitoring {
-    fn observe(&self, _: &Arc<Task>, _: &Arc<Page>, event: &WindowEvent) {
+    fn observe(&self, task: &Arc<Task>, _: &Arc<Page>, event: &WindowEvent) {
         if let (Some(monitor), WindowEvent::Traffic(traffic)) = (self.0.get(), event) {
-            monitor.observe(traffic);
+            monitor.observe(traffic, task.is_private());
         }
     }
 
@@ -100,7 +100,8 @@ impl Monitor {
         Ok(())
     }
 
-    fn observe(self: &Arc<Self>, event: &Traffic) {
+    /// While a person has the controls, what they send is `private`, and no record of it begins.
+    fn observe(self: &Arc<Self>, event: &Traffic, private: bool) {
         if event.hold.is_waiting() {
             event.hold.decide(self.rules.lock().judge(event));
         }
@@ -108,7 +109,7 @@ impl Monitor {
             return;
         }
         self.records.send_modify(|records| {
-            let record = records.apply(event, epoch_ms());
+            let Some(record) = records.apply(event, epoch_ms(), private) else { return };
             // Read at once, since a browser may forget a body when the page navigates.
             if record.has_body && matches!(record.sent, Body::Unread) && !matches!(event.stage, Stage::Sending) {
                 record.sent = self.start_reading(record, Side::Request);

@@ -58,10 +58,11 @@ pub struct Records {
 }
 
 impl Records {
-    /// Gives the record that the event changed. A request that began before recording did gets one too.
-    pub fn apply(&mut self, event: &Traffic, now: i64) -> &mut Record {
+    /// Gives the record that the event changed. A request whose sending was not seen, or is `private`, has none.
+    pub fn apply(&mut self, event: &Traffic, now: i64, private: bool) -> Option<&mut Record> {
         let known = self.kept.iter().rposition(|record| record.request == event.request && record.hop == event.hop);
-        let position = known.unwrap_or_else(|| self.begin(event, now));
+        let position =
+            known.or_else(|| (matches!(event.stage, Stage::Sending) && !private).then(|| self.begin(event, now)))?;
         let record = &mut self.kept[position];
         if !event.headers.is_empty() {
             record.headers.clone_from(&event.headers);
@@ -75,7 +76,7 @@ impl Records {
             Stage::Failed(cause) => (record.finished_at, record.failure) = (Some(now), Some(cause.clone())),
             _ => {}
         }
-        record
+        Some(record)
     }
 
     fn begin(&mut self, event: &Traffic, now: i64) -> usize {
@@ -150,15 +151,16 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn each_hop_has_one_record_in_any_order(events in prop::collection::vec((0..4usize, 0..2u64, any::<bool>()), 0..20)) {
+        fn each_sent_hop_has_one_record(events in prop::collection::vec((0..4usize, 0..2u64, any::<bool>()), 0..20)) {
             let mut records = Records::default();
             for &(request, hop, fails) in &events {
-                records.apply(&event(request, hop, if fails { Stage::Failed("reset".into()) } else { Stage::Sending }), 1);
+                records.apply(&event(request, hop, if fails { Stage::Failed("reset".into()) } else { Stage::Sending }), 1, false);
             }
-            let hops: std::collections::HashSet<_> = events.iter().map(|&(request, hop, _)| (request, hop)).collect();
+            let hops: std::collections::HashSet<_> = events.iter().filter(|event| !event.2).map(|&(request, hop, _)| (request, hop)).collect();
             prop_assert_eq!(records.kept.len(), hops.len());
             for record in &records.kept {
-                let failed = events.contains(&(record.request.parse().unwrap(), record.hop, true));
+                let own = |fails| (record.request.parse().unwrap(), record.hop, fails);
+                let failed = events.iter().skip_while(|event| **event != own(false)).any(|event| *event == own(true));
                 prop_assert_eq!(record.finished_at.is_some(), failed);
             }
         }
@@ -169,7 +171,7 @@ mod tests {
         let mut records = Records::default();
         let body: Arc<[u8]> = vec![0; LARGEST_BODY].into();
         for request in 0..KEPT_REQUESTS + 5 {
-            let number = records.apply(&event(request, 0, Stage::Sending), 1).number;
+            let number = records.apply(&event(request, 0, Stage::Sending), 1, false).unwrap().number;
             records.change(number, |record| record.received = Body::Kept(body.clone()));
         }
         assert_eq!(

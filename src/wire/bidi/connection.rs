@@ -101,11 +101,12 @@ impl Connection {
     }
 
     fn receive(&self, frame: &str, listener: &dyn Listener) {
-        tracing::trace!(target: "bidi", "{frame:.400}");
         let mut message: Value = match parse_lossy(frame) {
             Ok(message) => message,
             Err(cause) => return tracing::warn!("unreadable BiDi message: {cause}"),
         };
+        // The rest may hold what a person typed.
+        tracing::trace!(target: "bidi", id = %message["id"], method = %message["method"], context = %message["params"]["context"], error = %message["error"]);
         let Some(id) = message["id"].as_u64() else {
             return listener.event(self, text(&message["method"]), &message["params"]);
         };

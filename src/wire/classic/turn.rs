@@ -124,8 +124,8 @@ impl Turn {
     }
 
     async fn issue(&mut self, command: VendorCommand) -> Result<Value, CmdError> {
-        // Typed text travels key by key, where no mask would find a secret.
-        tracing::trace!(target: "classic", "{:.200}", format!("{command:?}").split("keyDown").next().unwrap_or_default());
+        // A body may hold what a person typed.
+        tracing::trace!(target: "classic", "{}", format!("{command:?}").split(", body").next().unwrap_or_default());
         self.in_flight = true;
         let outcome = self.shared.session.client.issue_cmd(command).await;
         self.in_flight = false;
