@@ -108,7 +108,14 @@ pub async fn go(call: Call, to: Destination, how: How) -> Result<Navigated> {
     if let Destination::Url(url) = &to {
         task.share_position(url).await?;
     }
+    let aborted = || task.monitor().map_or(0, |monitor| monitor.aborted_documents());
+    let aborted_earlier = aborted();
     let arrival = match page.navigate(&to, how.wait_until, Duration::from_millis(how.timeout_ms)).await {
+        // Firefox shows no error page for a request that a route has aborted.
+        Ok(Arrival { note: Some(_), download: None, .. }) if aborted() != aborted_earlier => {
+            let error = Code::NetworkError.error("the page could not be loaded: one of the task's routes aborted it");
+            return Err(error.with("netError", "ERR_FAILED").with("actionExecuted", true));
+        }
         Ok(arrival) => arrival,
         Err(error) => return Err(explain(&task.config, &page, error).await),
     };

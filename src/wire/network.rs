@@ -65,6 +65,8 @@ pub struct Traffic {
     pub resource_type: &'static str,
     pub headers: Vec<Header>,
     pub has_body: bool,
+    /// The request's body, where the event itself has it.
+    pub body: Option<String>,
     pub stage: Stage,
     pub hold: Hold,
 }
@@ -72,8 +74,8 @@ pub struct Traffic {
 #[derive(Debug)]
 pub enum Stage {
     Sending,
-    /// The server asks for a password.
-    Challenged,
+    /// The server or a proxy asks for a password, with this status.
+    Challenged(u16),
     Responding(Response),
     Completed(Response),
     Failed(String),

@@ -87,6 +87,10 @@ impl Monitor {
         Ok(outcome)
     }
 
+    pub fn aborted_documents(&self) -> u64 {
+        self.rules.lock().aborted_documents
+    }
+
     async fn keep_tap(&self, purpose: Purpose, wanted: bool) -> Result<()> {
         if !wanted {
             self.taps.lock().remove(&purpose);
@@ -102,6 +106,7 @@ impl Monitor {
 
     /// While a person has the controls, what they send is `private`, and no record of it begins.
     fn observe(self: &Arc<Self>, event: &Traffic, private: bool) {
+        self.rules.lock().note(event);
         if event.hold.is_waiting() {
             event.hold.decide(self.rules.lock().judge(event));
         }
@@ -110,6 +115,12 @@ impl Monitor {
         }
         self.records.send_modify(|records| {
             let Some(record) = records.apply(event, epoch_ms(), private) else { return };
+            let told =
+                event.body.as_ref().filter(|body| body.len() <= LARGEST_BODY && matches!(event.stage, Stage::Sending));
+            if let Some(body) = told {
+                let number = record.number;
+                return records.change(number, |record| record.sent = Body::Kept(body.as_bytes().into()));
+            }
             // Read at once, since a browser may forget a body when the page navigates.
             if record.has_body && matches!(record.sent, Body::Unread) && !matches!(event.stage, Stage::Sending) {
                 record.sent = self.start_reading(record, Side::Request);

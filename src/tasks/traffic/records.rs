@@ -142,6 +142,7 @@ mod tests {
             resource_type: "fetch",
             headers: vec![],
             has_body: false,
+            body: None,
             stage,
             hold: Default::default(),
         }

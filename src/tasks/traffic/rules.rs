@@ -10,8 +10,8 @@ use crate::{
     wire::{Header, Stage, Traffic, Verdict},
 };
 
-/// How many requests are remembered as having been given a password.
-const KEPT_ANSWERS: usize = 256;
+/// How many redirects are remembered, and how many requests that were given a password.
+const KEPT: usize = 256;
 
 pub struct Route {
     pub pattern: UrlPattern,
@@ -37,7 +37,10 @@ pub struct Rules {
     pub routes: Vec<Route>,
     pub headers: HashMap<Origin, Vec<Header>>,
     pub logins: HashMap<Origin, Login>,
-    answered: VecDeque<(String, u64)>,
+    pub(super) aborted_documents: u64,
+    /// Where requests were redirected to, newest first.
+    redirects: VecDeque<(String, Option<Origin>)>,
+    answered: VecDeque<(String, Origin)>,
 }
 
 impl Rules {
@@ -45,25 +48,38 @@ impl Rules {
         !self.routes.is_empty() || !self.headers.is_empty() || self.logins.values().any(|login| login.unasked)
     }
 
+    pub(super) fn note(&mut self, request: &Traffic) {
+        if matches!(request.stage, Stage::Sending) && request.hop > 0 {
+            self.redirects.push_front((request.request.clone(), Origin::of(&request.url)));
+            self.redirects.truncate(KEPT);
+        }
+    }
+
     pub fn judge(&mut self, request: &Traffic) -> Verdict {
         let origin = Origin::of(&request.url);
-        if matches!(request.stage, Stage::Challenged) {
-            return self.answer_challenge(request, origin);
+        if let Stage::Challenged(status) = request.stage {
+            // After a redirect, Firefox reports a challenge with the URL and status of the hop before.
+            let latest = self.redirects.iter().find(|(id, _)| *id == request.request).map(|(_, origin)| origin.clone());
+            let asker = latest.unwrap_or(origin.filter(|_| status == 401)).filter(|_| status != 407);
+            return asker.map_or(Verdict::Decline, |asker| self.answer_challenge(request, asker));
         }
         match self.routes.iter().rfind(|route| route.pattern.matches(&request.url)).map(|route| &route.effect) {
-            Some(Effect::Abort) => Verdict::Abort,
+            Some(Effect::Abort) => {
+                self.aborted_documents += u64::from(request.resource_type == "document");
+                Verdict::Abort
+            }
             Some(Effect::Mock { status, headers, body }) => mock(request, *status, headers, body),
             Some(Effect::Resume) | None => origin.map_or(Verdict::Proceed, |origin| self.add_headers(request, &origin)),
         }
     }
 
-    fn answer_challenge(&mut self, request: &Traffic, origin: Option<Origin>) -> Verdict {
-        let attempt = (request.request.clone(), request.hop);
+    fn answer_challenge(&mut self, request: &Traffic, origin: Origin) -> Verdict {
+        let attempt = (request.request.clone(), origin);
         // A second challenge means that the password is wrong.
-        let login = origin.and_then(|origin| self.logins.get(&origin)).filter(|_| !self.answered.contains(&attempt));
+        let login = self.logins.get(&attempt.1).filter(|_| !self.answered.contains(&attempt));
         let Some(Login { username, password, unasked: false }) = login else { return Verdict::Decline };
         self.answered.push_front(attempt);
-        self.answered.truncate(KEPT_ANSWERS);
+        self.answered.truncate(KEPT);
         Verdict::Authenticate { username: username.clone(), password: password.clone() }
     }
 
@@ -90,10 +106,13 @@ fn overlay(below: &[Header], above: &[Header]) -> Vec<Header> {
 /// A mock is meant to be read, so it satisfies CORS, preflight included.
 fn mock(request: &Traffic, status: u16, headers: &[Header], body: &[u8]) -> Verdict {
     let echo = |name, asked| header(request, asked).map(|value| Header::new(name, value));
-    let mut cors = Vec::from_iter(echo("Access-Control-Allow-Origin", "origin"));
-    if !cors.is_empty() {
-        cors.push(Header::new("Access-Control-Allow-Credentials", "true"));
-    }
+    // Chrome adds `Origin` only after the request has been held.
+    let referrer = header(request, "referer").and_then(Origin::of);
+    let asker = header(request, "origin").or(referrer.as_ref().map(Origin::as_str)).unwrap_or("*");
+    let mut cors = vec![
+        Header::new("Access-Control-Allow-Origin", asker),
+        Header::new("Access-Control-Allow-Credentials", "true"),
+    ];
     let Some(methods) = echo("Access-Control-Allow-Methods", "access-control-request-method") else {
         return Verdict::Respond { status, headers: overlay(&cors, headers), body: body.to_vec() };
     };

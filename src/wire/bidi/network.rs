@@ -1,5 +1,7 @@
 //! BiDi's [network module](https://w3c.github.io/webdriver-bidi/#module-network).
 
+use std::collections::HashSet;
+
 use async_trait::async_trait;
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
@@ -46,7 +48,11 @@ impl Network for Bidi {
                 return Ok(tap);
             }
         };
-        self.subscribe(&mut tap, json!({"events": [format!("network.{phase}")], "userContexts": jars})).await?;
+        self.subscribe(
+            &mut tap,
+            json!({"events": ["network.beforeRequestSent", format!("network.{phase}")], "userContexts": jars}),
+        )
+        .await?;
         self.intercept(&mut tap, json!({"phases": [phase]})).await?;
         Ok(tap)
     }
@@ -77,7 +83,10 @@ pub fn write_headers(headers: &[Header]) -> Value {
 
 fn read_headers(headers: &Value) -> Vec<Header> {
     let read = |header: &Value| Header { name: text(&header["name"]).into(), value: read_text(&header["value"]) };
-    headers.as_array().into_iter().flatten().map(read).collect()
+    // Chrome lists a request's headers twice: as the page set them, and as they were sent.
+    let mut seen = HashSet::new();
+    let is_new = |header: &Header| seen.insert((header.name.to_lowercase(), header.value.clone()));
+    headers.as_array().into_iter().flatten().map(read).filter(is_new).collect()
 }
 
 fn resource_type(params: &Value) -> &'static str {
@@ -104,7 +113,7 @@ pub fn traffic(connection: &Connection, method: &str, params: &Value) -> Option<
     };
     let stage = match method {
         "network.beforeRequestSent" => Stage::Sending,
-        "network.authRequired" => Stage::Challenged,
+        "network.authRequired" => Stage::Challenged(response().status),
         "network.responseStarted" => Stage::Responding(response()),
         "network.responseCompleted" => Stage::Completed(response()),
         "network.fetchError" => Stage::Failed(text(&params["errorText"]).into()),
@@ -114,7 +123,7 @@ pub fn traffic(connection: &Connection, method: &str, params: &Value) -> Option<
     let id = text(&request["request"]).to_owned();
     let mut hold = Hold::default();
     if params["isBlocked"] == true {
-        let (connection, id, challenged) = (connection.clone(), id.clone(), matches!(stage, Stage::Challenged));
+        let (connection, id, challenged) = (connection.clone(), id.clone(), matches!(stage, Stage::Challenged(_)));
         hold = Hold::new(move |verdict| {
             let (method, mut params) = command(verdict, challenged);
             params["request"] = id.into();
@@ -129,6 +138,7 @@ pub fn traffic(connection: &Connection, method: &str, params: &Value) -> Option<
         resource_type: resource_type(params),
         headers: read_headers(&request["headers"]),
         has_body: request["bodySize"].as_u64().is_some_and(|size| size > 0) || request["goog:hasPostData"] == true,
+        body: request["goog:postData"].as_str().map(str::to_owned),
         stage,
         hold,
     })

@@ -5,11 +5,24 @@ use std::path::{Path, PathBuf};
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::Classic;
+use super::{Classic, turn::Turn};
 use crate::{
     error::Result,
     wire::{CookieJar, Files, FrameId, NodeId, WindowId, files},
 };
+
+impl Turn {
+    /// Chrome forgets the download behaviour when the window through which it was set closes.
+    pub async fn renew_download_behavior(&mut self) -> Result<()> {
+        let known = self.known();
+        let holds = known.download_window.as_ref().is_some_and(|window| known.windows.contains_key(window));
+        let Some(behavior) = known.download_behavior.clone().filter(|_| !holds) else { return Ok(()) };
+        self.enter_any_window().await?;
+        self.devtools("Browser.setDownloadBehavior", behavior).await?;
+        self.known().download_window = self.current_window();
+        Ok(())
+    }
+}
 
 #[async_trait]
 impl Files for Classic {
@@ -24,7 +37,9 @@ impl Files for Classic {
 
     async fn keep_downloads(&self, _: Option<&CookieJar>, folder: &Path) -> Result<()> {
         if self.has_devtools() {
-            self.browser_devtools("Browser.setDownloadBehavior", files::download_behavior(folder)).await?;
+            let mut turn = Turn::take(&self.shared).await;
+            turn.known().download_behavior = Some(files::download_behavior(folder));
+            turn.renew_download_behavior().await?;
         }
         Ok(())
     }

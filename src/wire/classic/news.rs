@@ -31,6 +31,9 @@ pub struct Known {
     pub windows: HashMap<WindowId, KnownWindow>,
     /// New windows whose opener is still being sought, and since when.
     unannounced: HashMap<WindowId, Instant>,
+    pub download_behavior: Option<Value>,
+    /// The window through which it was set.
+    pub download_window: Option<WindowId>,
 }
 
 #[derive(Default)]
@@ -57,6 +60,10 @@ impl Turn {
         let open: Vec<WindowId> = handles.as_array().into_iter().flatten().map(|handle| text(handle).into()).collect();
         let closed: Vec<_> = self.known().windows.extract_if(|window, _| !open.contains(window)).collect();
         closed.iter().for_each(|(window, _)| self.emit(window, WindowEvent::Closed));
+        if !closed.is_empty() {
+            // A window that fails here is closing too, which brings another try.
+            let _ = self.renew_download_behavior().await;
+        }
         self.known().unannounced.retain(|window, _| open.contains(window));
         for window in open {
             if self.known().windows.contains_key(&window) {

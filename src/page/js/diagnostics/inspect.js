@@ -1,4 +1,4 @@
-// What a document remembers of its own troubles, with no listener attached beforehand.
+// What a document remembers of its own troubles, even when no requests were recorded.
 
 /** @type {Record<string, string>} */
 const RESOURCE_TYPES = { navigation: 'document', iframe: 'document', xmlhttprequest: 'xhr', fetch: 'fetch', script: 'script', img: 'image' };
@@ -10,22 +10,9 @@ function httpErrors() {
     .map((entry) => ({ url: entry.name, resourceType: RESOURCE_TYPES[entry.initiatorType] ?? 'other', status: entry.responseStatus }));
 }
 
-/** @returns {Promise<{directive: string, blockedUrl: string}[]>} */
-async function cspViolations() {
-  if (typeof ReportingObserver !== 'function') return [];
-  /** @type {any[]} */
-  const reports = [];
-  const observer = new ReportingObserver((batch) => reports.push(...batch), { types: ['csp-violation'], buffered: true });
-  observer.observe();
-  // Earlier reports are handed over in a task of their own.
-  await new Promise((done) => setTimeout(done));
-  reports.push(...observer.takeRecords());
-  observer.disconnect();
-  return reports.map(({ body }) => ({ directive: body.effectiveDirective, blockedUrl: String(body.blockedURL).split('?')[0] }));
-}
-
 const api = {
-  async inspect() {
+  inspect() {
+    const { cspViolations } = /** @type {any} */ (window)[Symbol.for('tabwire.hooks')];
     const main = /** @type {HTMLElement | null} */ (document.querySelector('main, [role=main]'));
     const page = {
       readyState: document.readyState,
@@ -34,6 +21,6 @@ const api = {
       mainTextLength: main?.innerText?.trim().length ?? 0,
       bodyTextLength: document.body?.innerText.trim().length ?? 0,
     };
-    return { url: location.href, page, httpErrors: httpErrors(), cspViolations: await cspViolations() };
+    return { url: location.href, page, httpErrors: httpErrors(), cspViolations };
   },
 };
