@@ -16,11 +16,20 @@ function toJson(value) {
   }
 }
 
+/** @type {{directive: string, blockedUrl: string}[]} */
+const cspViolations = [];
+
+/** @param {SecurityPolicyViolationEvent} event */
+function onViolation({ effectiveDirective, blockedURI }) {
+  if (cspViolations.push({ directive: String(effectiveDirective), blockedUrl: bareUrl(blockedURI) }) > 200) cspViolations.shift();
+}
+
 /** Called again before each action, since `document.open()` erases the window's listeners. */
 function listenToWindow() {
   listen(window, 'error', onError);
   listen(window, 'unhandledrejection', onRejection);
   listen(window, 'pagehide', pushLines);
+  listen(window, 'securitypolicyviolation', onViolation);
   listen(window, 'load', wake);
   for (const type of ['input', 'change']) listen(window, type, onEdit);
   for (const type of ['scroll', 'scrollend']) listen(window, type, onScroll);
@@ -60,6 +69,7 @@ const installedHooks = {
   renew,
   native,
   libraries,
+  cspViolations,
   traffic,
   hasClickListener: (/** @type {EventTarget} */ target) => clickable.has(target),
   parse: parseJson,
