@@ -38,8 +38,9 @@ function taskOf(client) {
     evaluate: async (body) => (await call('execute_js', { body })).result,
     /** Clicks, and gives the settled picture. @param {{x: number, y: number}} point @returns {Promise<string>} */
     async step({ x, y }) {
-      const { settled, screenshot } = await call('browser_action', { action: 'click', coordinate: `${x},${y}` });
-      assert.ok(settled && screenshot.startsWith('data:image/webp'), 'the reply is not a settled WebP');
+      const { settled, pending, screenshot } = await call('browser_action', { action: 'click', coordinate: `${x},${y}` });
+      assert.ok(settled, `the step did not settle; pending: ${JSON.stringify(pending)}`);
+      assert.ok(screenshot.startsWith('data:image/webp'), 'the picture is not a WebP');
       return screenshot;
     },
     /** The whole page as text. @returns {Promise<string>} */
