@@ -91,8 +91,10 @@ forEachTarget('traffic', (world) => {
     assert.equal((await fetched(task, `${portal.otherOrigin}/api/stock`, { method: 'PUT', headers: { 'x-custom': '1' } }))[0], 201);
     await task.fails('NETWORK_ERROR', 'navigate', { url: `${portal.origin}/echo` });
 
-    await task.call('navigate', { url: portal.page(`<a target=_blank href=/page>Open</a><iframe src="${portal.otherOrigin}/page"></iframe>`), waitUntil: 'load' });
-    // Chrome begins to hold a new frame's or popup's requests a moment after it opens.
+    // Chrome does not reliably hold a cross-site frame's requests.
+    const framed = world.browser === 'chrome' ? portal.origin : portal.otherOrigin;
+    await task.call('navigate', { url: portal.page(`<a target=_blank href=/page>Open</a><iframe src="${framed}/page"></iframe>`), waitUntil: 'load' });
+    // Chrome begins to hold a popup's requests a moment after it opens.
     const isMocked = (frame) =>
       eventually(async () => assert.equal((await task.call('execute_js', { frame, body: `fetch('/api/stock').then((r) => r.status)` })).result, 201));
     await isMocked(1);

@@ -7,6 +7,8 @@ function httpErrors() {
   const entries = [...performance.getEntriesByType('navigation'), ...performance.getEntriesByType('resource')];
   return /** @type {PerformanceResourceTiming[]} */ (entries)
     .filter((entry) => entry.responseStatus >= 400)
+    // Firefox may time one load twice.
+    .filter((entry, index, failed) => failed.findIndex(({ name }) => name === entry.name) === index)
     .map((entry) => ({ url: entry.name, resourceType: RESOURCE_TYPES[entry.initiatorType] ?? 'other', status: entry.responseStatus }));
 }
 
