@@ -6,9 +6,9 @@ const withoutIndices = (text) => text.replace(/\[\d+\]/g, '[]').split('\n');
 const ICONS = '<style>i { display: inline-block; width: 14px; height: 14px; background: gray }</style>';
 
 pageTests('snapshots', (test) => {
-  test('an element that got its click listener during the load is indexed', async () => {
-    const task = await world.open(`<p>Plain</p><p id="more">More</p><script>more.addEventListener('click', () => {})</script>`);
-    assert.match((await task.call('get_browser_state')).text, /^Plain\n\[\d+\]<p .*More/m);
+  test('an element that got its click listener during the load is indexed', async (page) => {
+    await page.show(`<p>Plain</p><p id="more">More</p><script>more.addEventListener('click', () => {})</script>`);
+    assert.match((await page.ok('get_browser_state')).text, /^Plain\n\[\d+\]<p.*More/m);
   });
 
   test('list text and controls with names and live values, one index each', async (page) => {

@@ -11,7 +11,7 @@ forEachTarget('tasks and tabs', (world) => {
     const task = await world.start({ browser: ` ${world.browser.toUpperCase()} `, colour: 'red' });
     const { started } = task;
     assert.deepEqual([started.id, started.engineHonored, started.browser.wire, started.browser.headless], [task.id, true, world.wire, true]);
-    assert.deepEqual([started.unknownParams, started.networkRecording, started.browser.limitations.length > 0], [['colour'], world.wire === 'bidi' ? 'lazy' : 'off', world.wire === 'classic' || world.remote]);
+    assert.deepEqual([started.unknownParams, started.networkRecording, /take turns/.test(started.browser.limitations)], [['colour'], world.wire === 'bidi' ? 'lazy' : 'off', world.wire === 'classic']);
     assert.match(started.browser.version, /^\d+\./);
     await task.fails('TASK_ALREADY_EXISTS', 'start');
     await world.client.fails('INVALID_ARGUMENT', 'other', 'start', { browser: 'safari' });

@@ -24,9 +24,10 @@ const ASK_EXTENSION: &str = "(channel, detail) => new Promise((done) => {
 /// A path that answers with a download or with no content brings no document.
 const VISIT_PATIENCE: Duration = Duration::from_secs(8);
 
-/// Yields the origin of the next document, and nothing in one that `LEAVE` has marked.
-const ARRIVED: &str =
-    "window[Symbol.for('tabwire.left')] ? new Promise((done) => setTimeout(done, 10, '')) : window.origin";
+/// Yields the origin of the next document. It yields nothing in one that `LEAVE` has marked, or in the blank one that
+/// Firefox shows on the way.
+const ARRIVED: &str = "window[Symbol.for('tabwire.left')] || location.href === 'about:blank'
+  ? new Promise((done) => setTimeout(done, 10, '')) : window.origin";
 const LEAVE: &str = "String((window[Symbol.for('tabwire.left')] = true))";
 
 impl Classic {
