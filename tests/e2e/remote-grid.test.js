@@ -55,7 +55,10 @@ describe('Selenium Grid', { timeout: 900_000 }, () => {
     await holds(grid, 1);
 
     // A younger session that nobody keeps alive shows when the Grid has swept.
-    await (await serve(t, CHROME, [...grid.args, '--keep-alive', '3600'])).start();
+    const options = { args: ['--headless', '--disable-background-networking', ...(process.getuid() === 0 ? ['--no-sandbox'] : [])] };
+    const body = JSON.stringify({ capabilities: { alwaysMatch: { browserName: 'chrome', 'goog:chromeOptions': options } } });
+    const made = await fetch(`${grid.url}/session`, { method: 'POST', headers: { 'content-type': 'application/json; charset=utf-8' }, body });
+    assert.equal(made.status, 200, await made.text());
     await holds(grid, 2);
     await holds(grid, 1);
     assert.equal(await visit(tasks[2], site.page('<script>document.title = document.cookie</script>')), 'who=ada');

@@ -269,7 +269,12 @@ impl Wire for Bidi {
             }
             Some(Route::DevToolsInTurn(events)) => {
                 for event in events {
-                    self.devtools(&frame.window, "Input.dispatchMouseEvent", event).await?;
+                    match event {
+                        press::Paced::Event(event) => {
+                            _ = self.devtools(&frame.window, "Input.dispatchMouseEvent", event).await?
+                        }
+                        press::Paced::Pause(time) => tokio::time::sleep(time).await,
+                    }
                 }
                 return Ok(());
             }

@@ -23,7 +23,7 @@ pub enum Route {
     /// Parameters of `Input.dispatchMouseEvent`.
     DevTools(Vec<Value>),
     /// The same, each after the answer to the last, so that the page sees every move of a drag.
-    DevToolsInTurn(Vec<Value>),
+    DevToolsInTurn(Vec<super::press::Paced>),
     Actions(Vec<Input>),
 }
 

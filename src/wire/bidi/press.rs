@@ -10,6 +10,12 @@ use crate::wire::{Button, Input, Point};
 const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(500);
 const DOUBLE_CLICK_DISTANCE: f64 = 4.0;
 
+pub enum Paced {
+    /// Parameters of `Input.dispatchMouseEvent`.
+    Event(Value),
+    Pause(Duration),
+}
+
 #[derive(Default)]
 pub struct Presses {
     at: Point,
@@ -28,12 +34,12 @@ pub fn bit(button: Button) -> u8 {
 }
 
 impl Presses {
-    /// Gives the parameters of `Input.dispatchMouseEvent` and where they leave the pointer, if the steps are the
+    /// Gives the events and where they leave the pointer, if the steps are the
     /// mouse's alone and go on with a press or, where one `may_begin`, leave one open.
-    pub fn follow(&mut self, steps: &[Input], may_begin: bool) -> Option<(Vec<Value>, Point)> {
+    pub fn follow(&mut self, steps: &[Input], may_begin: bool) -> Option<(Vec<Paced>, Point)> {
         let count = |is: fn(&Input) -> bool| steps.iter().filter(|step| is(step)).count();
         let (downs, ups) = (count(|step| matches!(step, Input::Down(_))), count(|step| matches!(step, Input::Up(_))));
-        let mouse_only = downs + ups + count(|step| matches!(step, Input::Move(_))) == steps.len();
+        let mouse_only = downs + ups + count(|step| matches!(step, Input::Move(_) | Input::Pause(_))) == steps.len();
         if mouse_only && (!self.held.is_empty() || (may_begin && downs > ups)) {
             return Some((steps.iter().filter_map(|step| self.event(*step)).collect(), self.at));
         }
@@ -42,7 +48,7 @@ impl Presses {
         None
     }
 
-    fn event(&mut self, step: Input) -> Option<Value> {
+    fn event(&mut self, step: Input) -> Option<Paced> {
         let (kind, button, clicks) = match step {
             Input::Move(to) => {
                 self.at = to;
@@ -61,12 +67,13 @@ impl Presses {
                 self.held.retain(|held| *held != button);
                 ("mouseReleased", Some(button), self.clicks)
             }
+            Input::Pause(time) => return Some(Paced::Pause(time)),
             _ => return None,
         };
         let buttons: u8 = self.held.iter().copied().map(bit).sum();
-        Some(json!({
+        Some(Paced::Event(json!({
             "type": kind, "x": self.at.x.floor(), "y": self.at.y.floor(), "clickCount": clicks, "buttons": buttons,
             "button": button.map_or(json!("none"), |button| json!(button)), "force": if buttons > 0 { 0.5 } else { 0.0 },
-        }))
+        })))
     }
 }

@@ -50,6 +50,8 @@ const sameBox = (a, b) => a.x === b.x && a.y === b.y && a.width === b.width && a
 async function isMoving(element) {
   const motion = animatedMotion(element);
   if (motion === 'certain') return true;
+  // An animation stands at its start until the compositor has taken it up.
+  if (motion === 'endless' && document.getAnimations().some(({ pending }) => pending)) return true;
   const before = boxOf(element);
   if (motion === 'none') {
     if (!closestDrawn(element, (ancestor) => SCRIPTED_GEOMETRY.test(attr(ancestor, 'style')))) return false;
@@ -58,6 +60,8 @@ async function isMoving(element) {
   }
   rememberBox(element, before);
   const start = performance.now();
+  // Between frames, Chrome may already show an animation as it will be in the next one.
+  if (motion !== 'none') await nextFrame();
   do await nextFrame();
   while (performance.now() - start < STILL_FOR_MS && sameBox(before, boxOf(element)));
   const after = boxOf(element);
