@@ -1,6 +1,6 @@
 //! The [BiDi transport](https://w3c.github.io/webdriver-bidi/#transport): commands matched to replies, and events.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::HashMap, net::TcpStream, os::fd::AsFd, sync::Arc, time::Duration};
 
 use futures_util::{SinkExt, StreamExt};
 use parking_lot::Mutex;
@@ -49,10 +49,12 @@ impl Connection {
         let connection = Self { outgoing, calls: Arc::default() };
         let own = connection.clone();
         tokio::spawn(async move {
+            let tcp = socket.get_ref().get_ref().as_fd().try_clone_to_owned().ok().map(TcpStream::from);
             let (mut sink, mut stream) = socket.split();
             let write = async {
                 while let Some(text) = queue.recv().await {
                     sink.send(Message::text(text)).await.ok()?;
+                    tcp.iter().for_each(acknowledge_now);
                 }
                 None
             };
@@ -63,6 +65,7 @@ impl Connection {
                         own.notify("browser.getUserContexts", json!({}));
                         next = timeout(ANSWER_TIME, stream.next()).await;
                     }
+                    tcp.iter().for_each(acknowledge_now);
                     match next {
                         Ok(Some(Ok(Message::Text(text)))) => own.receive(&text, listener.as_ref()),
                         Ok(Some(Ok(_))) => {}
@@ -116,6 +119,13 @@ impl Connection {
             None => Ok(message["result"].take()),
         });
     }
+}
+
+/// Firefox holds back the end of a message until what came before is acknowledged, which Linux delays by 40 ms. The
+/// setting lapses with each exchange.
+fn acknowledge_now(_socket: &TcpStream) {
+    #[cfg(target_os = "linux")]
+    let _ = std::os::linux::net::TcpStreamExt::set_quickack(_socket, true);
 }
 
 /// Forgets a call that may never be answered.
