@@ -251,7 +251,10 @@ impl Browser {
     async fn prepare_window(&self) -> Result<Prepared> {
         let wire = self.wire();
         let jar = if self.spec.profile == Profile::Isolated { wire.create_jar().await? } else { None };
-        let first = if jar.is_none() { self.first_window.lock().take() } else { None };
+        // Classic Chrome keeps its first window: it may still be loading the driver's start page, and a new window can
+        // be opened only from one that has not crashed.
+        let keeps_first = wire.kind() == wire::WireKind::Classic && self.session.engine.has_devtools();
+        let first = if jar.is_none() && !keeps_first { self.first_window.lock().take() } else { None };
         let is_first = first.is_some();
         let window = match first {
             Some(window) => window,
