@@ -215,11 +215,12 @@ impl Pool {
     /// A session that no task uses gives way to one that a task needs, if their driver has no room for both.
     async fn make_room(&self, needed: &Slot) {
         let endpoint = |slot: &Slot| self.config.browsers.endpoint(slot.spec.kind);
+        // This lock comes first: the task that launched the slot holds it until its lease is counted.
+        let neighbours: Vec<_> =
+            self.slots.lock().iter().filter(|slot| endpoint(slot) == endpoint(needed)).cloned().collect();
         if needed.leases() == 0 || needed.spec.profile == Profile::Attached || endpoint(needed).is_none() {
             return;
         }
-        let neighbours: Vec<_> =
-            self.slots.lock().iter().filter(|slot| endpoint(slot) == endpoint(needed)).cloned().collect();
         let ending = neighbours.iter().filter(|slot| slot.browser().is_some() && !slot.is_open());
         let _ = tokio::time::timeout(Duration::from_secs(3), join_all(ending.map(|slot| slot.ended.cancelled()))).await;
         let Some(idlest) = neighbours
