@@ -13,7 +13,7 @@ pub trait Network: Send + Sync {
     /// Makes `Traffic` events flow for a jar's windows, popups included, for as long as the tap is kept.
     async fn tap(&self, jar: Option<&CookieJar>, purpose: Purpose) -> Result<Tap>;
     /// A body that a `Purpose::Record` tap made the browser keep.
-    async fn body(&self, request: &str, side: Side) -> Result<Vec<u8>>;
+    async fn body(&self, request: &str, keeper: &str, side: Side) -> Result<Vec<u8>>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,6 +58,8 @@ impl Header {
 pub struct Traffic {
     /// The browser's id, which the hops of a redirect share.
     pub request: String,
+    /// Which part of the browser has its bodies, where that must be said.
+    pub keeper: String,
     pub hop: u64,
     pub method: String,
     pub url: String,
@@ -74,6 +76,8 @@ pub struct Traffic {
 #[derive(Debug)]
 pub enum Stage {
     Sending,
+    /// It awaits a verdict, and other events tell of its sending.
+    Held,
     /// The server or a proxy asks for a password, with this status.
     Challenged(u16),
     Responding(Response),

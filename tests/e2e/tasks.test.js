@@ -48,6 +48,17 @@ forEachTarget('tasks and tabs', (world) => {
     }
   });
 
+  test('a popup whose server is slow holds up no other task', async () => {
+    const asked = new Promise((resolve) => world.site.route('/slow-popup', (_, response) => resolve(response)));
+    const [opener, other] = [await world.open(fullPage('a', 'href="/slow-popup" target="_blank"')), await world.open('<title>Other</title>')];
+    const click = opener.call('mouse_click', { x: 50, y: 50 });
+    const response = await asked;
+    if (world.wire === 'bidi') assert.equal((await other.call('get_title')).title, 'Other');
+    response.writeHead(200, { 'content-type': 'text/html' }).end('<title>Late</title>');
+    await click;
+    assert.equal((await opener.call('wait_for_new_tab', { baseline: 1 })).newTab.title, 'Late');
+  });
+
   test('tabs open, switch and close', async () => {
     const task = await world.open('<title>Zero</title>');
     const [one, two] = ['One', 'Two'].map((title) => world.site.page(`<title>${title}</title>`));

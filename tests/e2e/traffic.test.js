@@ -42,11 +42,9 @@ forEachTarget('traffic', (world) => {
     assert.equal((await off.call('get_requests')).networkRecorded, false);
     await off.fails('ACTION_FAILED', 'wait_for_response', { urlPattern: '/echo' });
 
-    // Chrome's BiDi sometimes loses the request that follows a redirect.
-    const [path, statuses] = world.browser === 'firefox' ? ['/redirect?to=/gone', [302, 404]] : ['/gone', [404]];
-    await fetched(on, path);
+    await fetched(on, '/redirect?to=/gone');
     await on.call('wait_for_response', { urlPattern: `${world.portal.origin}/gone` });
-    assert.deepEqual((await on.call('get_requests', { filter: 'gone' })).requests.map(({ status }) => status), statuses);
+    assert.deepEqual((await on.call('get_requests', { filter: 'gone' })).requests.map(({ status }) => status), [302, 404]);
     assert.deepEqual(await urls(on, { failedOnly: true, resourceType: 'fetch', limit: 1 }), ['/gone']);
     assert.deepEqual(await urls(on, { since: Date.now() + 60_000 }), []);
     await on.call('close');
@@ -93,14 +91,18 @@ forEachTarget('traffic', (world) => {
     assert.equal((await fetched(task, `${portal.otherOrigin}/api/stock`, { method: 'PUT', headers: { 'x-custom': '1' } }))[0], 201);
     await task.fails('NETWORK_ERROR', 'navigate', { url: `${portal.origin}/echo` });
 
-    await task.call('navigate', { url: portal.page(`<a target=_blank href=/page>Open</a><iframe src="${portal.otherOrigin}/page"></iframe>`), waitUntil: 'load' });
-    // Chrome begins to hold a popup's requests a moment after it opens.
-    const isMocked = (frame) =>
-      eventually(async () => assert.equal((await task.call('execute_js', { frame, body: `fetch('/api/stock').then((r) => r.status)` })).result, 201));
-    // Chrome's BiDi does not reliably hold a frame's requests.
-    if (world.browser === 'firefox') await isMocked(1);
-    await task.call('click_element_by_selector', { selector: 'a', expectPopup: true });
-    await isMocked();
+    // Each asks while it loads, which is as early as a page can.
+    const asker = (origin) => portal.page(`<script>asked = fetch('/api/stock').then((r) => r.status)</script>`, origin);
+    const isMocked = async (frame) => assert.equal((await task.call('execute_js', { frame, body: 'asked' })).result, 201);
+    const links = `<a id=same target=_blank rel=opener href="${asker()}">1</a> <a id=other target=_blank href="${asker(portal.otherOrigin)}">2</a>`;
+    await task.call('navigate', { url: portal.page(`${links}<iframe src="${asker(portal.otherOrigin)}"></iframe>`), waitUntil: 'load' });
+    await isMocked(1);
+    for (const selector of ['#other', '#same']) {
+      await task.call('switch_tab', { pageIndex: 0 });
+      await task.call('click_element_by_selector', { selector, expectPopup: true });
+      await isMocked();
+    }
+    assert.equal((await task.call('get_tabs')).tabs.length, 3);
     assert.deepEqual(await task.call('unroute', { urlPattern: '**/api/*' }), { removed: 1, routes: ['**/api/orders', '**/echo'] });
     assert.deepEqual(await outcomes(task), real);
     await task.call('close');

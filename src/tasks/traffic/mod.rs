@@ -148,9 +148,10 @@ impl Monitor {
             Side::Response if record.failure.is_some() => return Body::Lost("the request failed"),
             _ => {}
         }
-        let (monitor, number, request) = (self.clone(), record.number, record.request.clone());
+        let (monitor, number, request, keeper) =
+            (self.clone(), record.number, record.request.clone(), record.keeper.clone());
         tokio::spawn(async move {
-            let body = match monitor.network.body(&request, side).await {
+            let body = match monitor.network.body(&request, &keeper, side).await {
                 Ok(bytes) if bytes.len() <= LARGEST_BODY => Body::Kept(bytes.into()),
                 _ => Body::Lost("the browser did not keep it; it may be too large, or from before recording began"),
             };

@@ -25,6 +25,7 @@ pub struct Record {
     /// Counts the task's requests from 1.
     pub number: u64,
     pub request: String,
+    pub(super) keeper: String,
     hop: u64,
     pub method: String,
     pub url: String,
@@ -64,6 +65,7 @@ impl Records {
         let position =
             known.or_else(|| (matches!(event.stage, Stage::Sending) && !private).then(|| self.begin(event, now)))?;
         let record = &mut self.kept[position];
+        record.keeper.clone_from(&event.keeper);
         if !event.headers.is_empty() {
             record.headers.clone_from(&event.headers);
         }
@@ -87,6 +89,7 @@ impl Records {
         self.kept.push_back(Record {
             number: self.total,
             request: event.request.clone(),
+            keeper: String::new(),
             hop: event.hop,
             method: event.method.clone(),
             url: event.url[..event.url.floor_char_boundary(LONGEST_URL)].to_owned(),
@@ -136,6 +139,7 @@ mod tests {
         let (request, method, url) = (request.to_string(), "GET".into(), "http://a.test/".into());
         Traffic {
             request,
+            keeper: String::new(),
             hop,
             method,
             url,

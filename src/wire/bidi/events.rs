@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 
 use super::{
     connection::{Connection, Listener},
-    network,
+    network::{self, chrome_holds, chrome_records},
+    popups::{self, Popups},
 };
-use crate::{
-    drivers::Engine,
-    wire::{Dialog, Event, Header, NavigationEnd, Observer, Traffic, Verdict, WindowEvent, WindowId, devtools, text},
+use crate::wire::{
+    Dialog, Event, Header, NavigationEnd, Observer, Traffic, Verdict, WindowEvent, WindowId, devtools, text,
 };
 
 pub const DEVTOOLS_PREFIX: &str = "goog:cdp.";
@@ -26,6 +26,8 @@ pub struct WindowState {
     pub navigation: Option<String>,
     /// Its held requests are all answered with an empty page.
     pub stubbed: bool,
+    /// Dropped when the window closes.
+    pub open: Option<tokio::sync::oneshot::Sender<()>>,
 }
 
 #[derive(Default)]
@@ -36,6 +38,7 @@ pub struct Contexts {
     /// Each context's own realm, on Chrome. Addressed by context, a script never runs in a popup or frame that has kept
     /// the realm of its first, blank document.
     pub realms: HashMap<String, String>,
+    popups: Popups,
 }
 
 impl Contexts {
@@ -49,11 +52,25 @@ impl Contexts {
         found.map(|(window, _)| window.clone())
     }
 
+    fn translate_devtools(&mut self, method: &str, event: &Value, session: &str) -> Option<Event> {
+        let event = match method {
+            popups::EVENT => {
+                let (window, opener) = self.popups.announce(event)?;
+                return Some(Event::WindowOpened { window, opener: Some(self.window_of(opener)) });
+            }
+            "Page.frameAttached" => {
+                self.frames.insert(text(&event["frameId"]).into(), self.window_of(text(&event["parentFrameId"])));
+                return None;
+            }
+            "Inspector.targetCrashed" => WindowEvent::Crashed,
+            _ => devtools::load_event(method, event)?,
+        };
+        Some(Event::Window(self.window_of_session(session)?, event))
+    }
+
     fn translate(&mut self, method: &str, params: &Value) -> Option<Event> {
         if let Some(method) = method.strip_prefix(DEVTOOLS_PREFIX) {
-            let crashed = (method == "Inspector.targetCrashed").then_some(WindowEvent::Crashed);
-            let event = crashed.or_else(|| devtools::load_event(method, &params["params"]))?;
-            return Some(Event::Window(self.window_of_session(text(&params["session"]))?, event));
+            return self.translate_devtools(method, &params["params"], text(&params["session"]));
         }
         if method == "script.realmDestroyed" {
             self.realms.retain(|_, realm| params["realm"] != *realm);
@@ -72,6 +89,7 @@ impl Contexts {
             }
             "browsingContext.contextDestroyed" if params["parent"].is_null() && is_top => {
                 self.windows.remove(&window);
+                self.popups.forget(&window);
                 self.frames.retain(|_, top| *top != window);
                 WindowEvent::Closed
             }
@@ -158,11 +176,16 @@ fn load_event(method: &str, params: &Value) -> Option<WindowEvent> {
 
 pub struct Translator {
     pub observer: Arc<dyn Observer>,
-    pub engine: Engine,
     pub contexts: Mutex<Contexts>,
+    pub requests: Mutex<chrome_records::Requests>,
 }
 
 impl Translator {
+    pub fn keep_lookout(&self, connection: &Connection) {
+        let Contexts { popups, windows, .. } = &mut *self.contexts.lock();
+        popups.keep_lookout(connection, windows);
+    }
+
     fn report_traffic(&self, traffic: Traffic, context: &str) {
         let contexts = self.contexts.lock();
         let window = contexts.window_of(context);
@@ -194,14 +217,18 @@ impl Listener for Translator {
         if method == "browsingContext.userPromptOpened" {
             return self.answer_dialog(connection, params);
         }
-        if let Some(traffic) = network::traffic(connection, method, params) {
-            self.report_traffic(traffic, text(&params["context"]));
-            // Chrome's loads are followed through DevTools, whose events come sooner.
-            if self.engine.has_devtools() {
-                return;
+        let traffic = match method.strip_prefix(DEVTOOLS_PREFIX) {
+            Some(chrome_holds::NESTED_MESSAGE) => Vec::from_iter(chrome_holds::held(connection, params)),
+            Some(method) => self.requests.lock().follow(method, params),
+            None => {
+                Vec::from_iter(network::traffic(connection, method, params).zip(Some(text(&params["context"]).into())))
             }
-        }
+        };
+        traffic.into_iter().for_each(|(traffic, context)| self.report_traffic(traffic, &context));
         let event = self.contexts.lock().translate(method, params);
+        if matches!(event, Some(Event::Window(_, WindowEvent::Closed))) {
+            self.keep_lookout(connection);
+        }
         event.into_iter().for_each(|event| self.observer.event(event));
     }
 

@@ -6,6 +6,7 @@ mod events;
 mod files;
 mod mouse;
 mod network;
+mod popups;
 mod press;
 mod storage;
 
@@ -28,7 +29,6 @@ use crate::{
 };
 
 const EVENTS: &[&str] = &[
-    "browsingContext.contextCreated",
     "browsingContext.contextDestroyed",
     "browsingContext.navigationStarted",
     "browsingContext.navigationCommitted",
@@ -48,20 +48,24 @@ const NETWORK_EVENTS: &[&str] =
 pub struct Bidi {
     connection: Connection,
     translator: Arc<Translator>,
+    holding: Arc<network::chrome_holds::Holding>,
     engine: Engine,
 }
 
 impl Bidi {
     pub async fn connect(session: &Session, observer: Arc<dyn Observer>) -> Result<Self> {
-        let translator = Arc::new(Translator { observer, engine: session.engine, contexts: Default::default() });
+        let translator = Arc::new(Translator { observer, contexts: Default::default(), requests: Default::default() });
         let connection = Connection::start(session.dial_bidi().await?, translator.clone());
         let mut events: Vec<String> = EVENTS.iter().map(|&event| event.into()).collect();
         if session.engine.has_devtools() {
-            events.push(format!("{DEVTOOLS_PREFIX}Inspector.targetCrashed"));
+            let relayed = ["Inspector.targetCrashed", "Page.frameAttached", popups::EVENT];
+            events.extend(relayed.map(|event| format!("{DEVTOOLS_PREFIX}{event}")));
             events.extend(["script.realmCreated".into(), "script.realmDestroyed".into()]);
+        } else {
+            events.push("browsingContext.contextCreated".into());
         }
         connection.call("session.subscribe", json!({"events": events})).await?;
-        Ok(Self { connection, translator, engine: session.engine })
+        Ok(Self { connection, translator, holding: Arc::default(), engine: session.engine })
     }
 
     async fn call(&self, method: &str, params: Value) -> Result<Value> {
@@ -105,6 +109,7 @@ impl Bidi {
     fn forget(&self, window: &WindowId) {
         self.stop_watching_loads(window);
         let state = self.translator.contexts.lock().windows.remove(window).unwrap_or_default();
+        self.translator.keep_lookout(&self.connection);
         for script in state.preload_scripts {
             self.connection.notify("script.removePreloadScript", json!({"script": script}));
         }
@@ -158,6 +163,7 @@ impl Wire for Bidi {
         if self.engine.has_devtools() {
             let session = self.call("goog:cdp.getSession", json!({"context": **window})).await?;
             self.state(window, |state| state.devtools_session = session["session"].as_str().map(str::to_owned));
+            self.translator.keep_lookout(&self.connection);
             // Not awaited: a popup answers only once its document has arrived.
             drop(self.devtools(window, "Emulation.setFocusEmulationEnabled", json!({"enabled": true})));
         }

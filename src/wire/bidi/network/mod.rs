@@ -1,6 +1,7 @@
 //! BiDi's [network module](https://w3c.github.io/webdriver-bidi/#module-network).
 
-use std::collections::HashSet;
+pub mod chrome_holds;
+pub mod chrome_records;
 
 use async_trait::async_trait;
 use base64::{Engine as _, prelude::BASE64_STANDARD};
@@ -34,6 +35,13 @@ impl Bidi {
 impl Network for Bidi {
     async fn tap(&self, jar: Option<&CookieJar>, purpose: Purpose) -> Result<Tap> {
         let (jars, mut tap) = ([user_context(jar)], Tap(Vec::new()));
+        if self.engine.has_devtools() {
+            match purpose {
+                Purpose::Record(_) => self.record_in_chrome(&mut tap, jars).await?,
+                _ => self.hold_in_chrome(&mut tap).await?,
+            }
+            return Ok(tap);
+        }
         let phase = match purpose {
             Purpose::HoldRequests => "beforeRequestSent",
             Purpose::HoldChallenges => "authRequired",
@@ -57,7 +65,10 @@ impl Network for Bidi {
         Ok(tap)
     }
 
-    async fn body(&self, request: &str, side: Side) -> Result<Vec<u8>> {
+    async fn body(&self, request: &str, keeper: &str, side: Side) -> Result<Vec<u8>> {
+        if self.engine.has_devtools() {
+            return self.body_in_chrome(request, keeper, side).await;
+        }
         Ok(read_bytes(&self.call("network.getData", json!({"request": request, "dataType": side})).await?["bytes"]))
     }
 }
@@ -83,10 +94,7 @@ pub fn write_headers(headers: &[Header]) -> Value {
 
 fn read_headers(headers: &Value) -> Vec<Header> {
     let read = |header: &Value| Header { name: text(&header["name"]).into(), value: read_text(&header["value"]) };
-    // Chrome lists a request's headers twice: as the page set them, and as they were sent.
-    let mut seen = HashSet::new();
-    let is_new = |header: &Header| seen.insert((header.name.to_lowercase(), header.value.clone()));
-    headers.as_array().into_iter().flatten().map(read).filter(is_new).collect()
+    headers.as_array().into_iter().flatten().map(read).collect()
 }
 
 fn resource_type(params: &Value) -> &'static str {
@@ -132,16 +140,21 @@ pub fn traffic(connection: &Connection, method: &str, params: &Value) -> Option<
     }
     Some(Traffic {
         request: id,
+        keeper: String::new(),
         hop: params["redirectCount"].as_u64().unwrap_or_default(),
         method: text(&request["method"]).into(),
         url: text(&request["url"]).into(),
         resource_type: resource_type(params),
         headers: read_headers(&request["headers"]),
-        has_body: request["bodySize"].as_u64().is_some_and(|size| size > 0) || request["goog:hasPostData"] == true,
-        body: request["goog:postData"].as_str().map(str::to_owned),
+        has_body: request["bodySize"].as_u64().is_some_and(|size| size > 0),
+        body: None,
         stage,
         hold,
     })
+}
+
+fn reason_phrase(status: u16) -> &'static str {
+    hyper::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason()).unwrap_or("Unknown")
 }
 
 fn command(verdict: Verdict, challenged: bool) -> (&'static str, Value) {
@@ -152,8 +165,7 @@ fn command(verdict: Verdict, challenged: bool) -> (&'static str, Value) {
         Verdict::Abort => ("network.failRequest", json!({})),
         Verdict::Respond { status, headers, body } => {
             let body = json!({"type": "base64", "value": BASE64_STANDARD.encode(body)});
-            let reason = hyper::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
-            let (headers, reason) = (write_headers(&headers), reason.unwrap_or("Unknown"));
+            let (headers, reason) = (write_headers(&headers), reason_phrase(status));
             (
                 "network.provideResponse",
                 json!({"statusCode": status, "reasonPhrase": reason, "headers": headers, "body": body}),
