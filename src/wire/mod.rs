@@ -188,6 +188,10 @@ fn driver_error(name: &str, message: &str) -> Error {
         "Not attached to an active page",
         "Session with given id not found",
         "Promise was collected",
+        // Firefox's own code trips over a document that is being torn down.
+        "evalInSandbox",
+        "dead object",
+        "currentWindowGlobal",
     ];
     let message = message.split("\n  (Session info").next().unwrap_or_default();
     // Firefox shows a crashed tab's notice from its main process.

@@ -2,6 +2,18 @@
 
 const ERROR_PAGE = /^(chrome-error:|about:(neterror|certerror|httpsonlyerror|blocked))/;
 
+/** @type {Event | undefined} The navigation that the document asked for while it was being parsed. */
+let redirect;
+
+function hookRedirects() {
+  if (!globals.navigation) return;
+  listen(globals.navigation, 'navigate', (event) => {
+    const leaves = /^https?:/.test(event.destination.url) && !event.destination.sameDocument && event.downloadRequest === null;
+    if (leaves && document.readyState === 'loading') redirect = event;
+  });
+  listen(globals.navigation, 'currententrychange', () => (redirect = undefined));
+}
+
 function navigationTiming() {
   return /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType('navigation')[0]);
 }
@@ -35,7 +47,10 @@ async function awaitDocument({ state, slice }) {
     await nextTask();
   }
   const status = navigationTiming()?.responseStatus ?? 0;
-  const aborted = document.readyState === 'complete' && status > 0 && !onErrorPage && !navigationTiming()?.domContentLoadedEventStart;
+  const cutShort = document.readyState === 'complete' && status > 0 && !onErrorPage && !navigationTiming()?.domContentLoadedEventStart;
+  // Firefox may still fire DOMContentLoaded in a document that is leaving.
+  const aborted = cutShort || redirect?.defaultPrevented === false;
+  redirect = undefined;
   return { reached: reached(), aborted, url: pageUrl(), status, error: onErrorPage && status < 400 ? errorPageCause() : null };
 }
 

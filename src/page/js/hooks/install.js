@@ -100,6 +100,7 @@ hookMessages();
 hookStorageAndMedia();
 hookRendering();
 hookDepartures();
+hookRedirects();
 hookConsole();
 hookDialogs();
 listenToWindow();
