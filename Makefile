@@ -1,5 +1,7 @@
 # TEST_TARGETS=chrome-bidi,firefox-classic narrows the engines and wires; TESTS names the files; ARGS goes to the program.
 TESTS ?= tests/e2e/*.test.js
+# These fill the machine, so they run alone.
+LOAD_TESTS = $(if $(filter file,$(origin TESTS)),tests/load/*.test.js)
 # What must hold wherever the browser runs.
 CORE_TESTS ?= $(patsubst %,tests/e2e/%.test.js,navigation tasks browser-action settle)
 NODE_TEST = node --test --test-reporter=spec --test-concurrency=2
@@ -7,7 +9,7 @@ TABWIRE = target/release/tabwire
 
 export PATH := $(CURDIR)/drivers/.local/bin:$(PATH)
 
-.PHONY: run test test-remote test-grid lint docs bench bench-peers demo dist browsers release test-build
+.PHONY: run test test-remote test-grid soak fuzz lint docs bench bench-peers demo dist browsers release test-build
 
 run: browsers release
 	$(TABWIRE) serve $(ARGS)
@@ -15,9 +17,19 @@ run: browsers release
 test: test-build
 	cargo test --locked
 	$(NODE_TEST) $(TESTS)
+	$(if $(LOAD_TESTS),$(NODE_TEST) --test-concurrency=1 $(LOAD_TESTS))
 
 test-remote test-grid: test-%: test-build
 	node tests/support/elsewhere/run.js $* $(NODE_TEST) $(CORE_TESTS)
+
+soak: release
+	ci/setup.sh test
+	TABWIRE_BIN=$(TABWIRE) node tests/soak/run.js $(ARGS)
+
+# The parsers are safe Rust, so no sanitizer is needed, and so no nightly compiler.
+fuzz:
+	cargo fuzz --version || cargo install --locked cargo-fuzz
+	cargo fuzz run --sanitizer none parsers -- -dict=fuzz/words.dict -max_len=300 -max_total_time=300 $(ARGS)
 
 lint:
 	ci/setup.sh lint

@@ -17,7 +17,7 @@ each_file() {
 
 lint() {
     case $1 in
-    rust) cargo fmt --check && cargo clippy --locked --all-targets -- -D warnings ;;
+    rust) cargo fmt --all --check && cargo clippy --locked --workspace --all-targets -- -D warnings ;;
     js) npx --no -- oxlint --deny-warnings ;;
     types) node ci/typecheck.js ;;
     shell) each_file '*.sh' shellcheck --external-sources .ci/run ;;

@@ -132,7 +132,7 @@ impl Output {
             None => std::iter::repeat_with(numbered).take_while(|_| !self.inline).find(|path| !path.exists()),
         };
         if let Some(path) = &path {
-            files::write(path, &picture.bytes).await?;
+            files::store(&task.config, path, &picture.bytes).await?;
         }
         let served = |path: &PathBuf| {
             let mut url = url::Url::parse("http://host/data").ok()?;

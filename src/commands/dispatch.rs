@@ -39,7 +39,12 @@ pub fn submit(
             batch: Arc::default(),
         };
         let (intake, method) = (service.shared::<Intake>(), prepared.command.name);
-        let counted = async move { intake.count(method, run_in_turn(call, prepared, ticket)).await };
+        let backlog = call.connection.as_ref().map(|connection| connection.backlog.clone());
+        let counted = async move {
+            let outcome = intake.count(method, run_in_turn(call, prepared, ticket.as_ref())).await;
+            // Counted while the ticket is held, so that the next command sees it.
+            (backlog.map(|backlog| backlog.add(&outcome)), outcome)
+        };
         let mut running = Box::pin(counted.instrument(span));
         // Begun here, so that a `subscribe` or `cancel_command` takes effect in the order sent.
         match running.as_mut().now_or_never() {
@@ -48,7 +53,7 @@ pub fn submit(
         }
     });
     async move {
-        let outcome = async { running?.await.unwrap_or_else(|_| Err(internal_fault())) }.await;
+        let outcome = async { running?.await.map_or_else(|_| Err(internal_fault()), |(_, outcome)| outcome) }.await;
         envelope.extend(reply_fields(outcome));
         envelope.into()
     }
@@ -112,7 +117,7 @@ fn admit(
     Ok((prepared, id, ticket))
 }
 
-async fn run_in_turn(call: Call, prepared: Prepared, ticket: Option<Ticket>) -> Result<Value> {
+async fn run_in_turn(call: Call, prepared: Prepared, ticket: Option<&Ticket>) -> Result<Value> {
     let Some(ticket) = ticket else { return prepared.execute(&call).await };
     let method = prepared.command.name;
     ticket.turn(method).await;
@@ -121,6 +126,9 @@ async fn run_in_turn(call: Call, prepared: Prepared, ticket: Option<Ticket>) -> 
             .error(format!("{method} was cancelled before it ran"))
             .not_executed()
             .retry_after(0));
+    }
+    if let Some(connection) = &call.connection {
+        connection.backlog.check(call.service.config.limits.max_unread_bytes)?;
     }
     let cancelled =
         Code::CommandCancelled.error(format!("{method} was cancelled while it ran, so it may have had an effect"));

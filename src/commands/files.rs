@@ -90,7 +90,8 @@ async fn get_download(
     };
     let mut transfer = ended?;
     let Some(file) = transfer.path.clone().filter(|_| transfer.state == Progress::Complete) else {
-        return Err(Code::ActionFailed.error(format!("the download of {} failed or was cancelled", transfer.filename)));
+        let failed = Code::ActionFailed.error(format!("the download of {} failed or was cancelled", transfer.filename));
+        return Err(transfer.refusal.unwrap_or(failed));
     };
     let mut base64 = None;
     if inline.unwrap_or(copy.is_none() && transfer.size <= Some(INLINE_BY_DEFAULT)) {
@@ -98,6 +99,7 @@ async fn get_download(
     }
     if let Some(copy) = copy.filter(|copy| *copy != file) {
         let doing = format!("writing {}", copy.display());
+        files::charge(&task.config, &copy, transfer.size.unwrap_or_default()).await?;
         files::private_folder(copy.parent().unwrap_or(&copy)).context(Code::ActionFailed, &doing)?;
         tokio::fs::copy(&file, &copy).await.context(Code::ActionFailed, &doing)?;
         (transfer.url, transfer.path) = (files::served_at(&task.config, &copy), Some(copy));
@@ -167,7 +169,7 @@ async fn pdf(call: Call, params: Print) -> Result<Pdf> {
         path = (1..).map(|number| folder.join(format!("page-{number}.pdf"))).find(|path| !path.exists());
     }
     if let Some(path) = &path {
-        files::write(path, &bytes).await?;
+        files::store(&task.config, path, &bytes).await?;
     }
     let url = path.as_ref().and_then(|path| files::served_at(&task.config, path));
     Ok(Pdf { path, url, size: bytes.len(), base64: params.inline.then(|| BASE64_STANDARD.encode(&bytes)) })

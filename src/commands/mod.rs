@@ -2,6 +2,7 @@
 
 mod action;
 mod assertion;
+mod backlog;
 mod batch;
 mod browser_action;
 mod call;
@@ -40,6 +41,7 @@ mod waits;
 use std::sync::LazyLock;
 
 pub use batch::prepare_step;
+pub use browser_action::xml;
 pub use call::Call;
 pub use dispatch::{failure, submit};
 pub use intake::Intake;

@@ -238,7 +238,7 @@ async fn save_state(call: Call, SaveState { path, origins }: SaveState) -> Resul
     let origins = origins.iter().map(|origin| origin.parse().context(Code::InvalidArgument, "reading `origins`"));
     let (state, unread) = task.save_state(origins.collect::<Result<_>>()?).await?;
     if let Some(path) = &path {
-        files::write(path, format!("{:#}\n", json!(state)).as_bytes()).await?;
+        files::store(&task.config, path, format!("{:#}\n", json!(state)).as_bytes()).await?;
     }
     let (cookie_count, origin_count) = (state.cookies.len(), state.origins.len());
     let unread_origins = (!unread.is_empty()).then_some(unread);

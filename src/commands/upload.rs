@@ -99,7 +99,7 @@ impl Source {
             .and_then(|folder| TempDir::with_prefix_in(".upload", folder))
             .context(Code::ActionFailed, "staging the file")?;
         let path = folder.path().join(files::safe_name(&name));
-        files::write(&path, &bytes).await?;
+        files::store(&task.config, &path, &bytes).await?;
         Ok((Upload { path, media_type: self.content_type }, bytes.len() as u64, folder))
     }
 }

@@ -5,15 +5,24 @@ use serde::Serialize;
 #[derive(Clone, Debug, clap::Args, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Limits {
-    /// Close a headless task after this many seconds without a command; 0 never does
+    /// Close a headless task after this many seconds without a command, and a headless browser as long after its last task; 0 never does
     #[arg(long, value_name = "SECONDS", default_value_t = 1800)]
     pub idle_timeout: u64,
+    /// Replace a headless browser, once its tasks have closed, after it has loaded this many pages; a closed tab counts as 100
+    #[arg(long, value_name = "PAGES", default_value_t = 20_000)]
+    pub recycle_after: u64,
     /// Largest message from a client
     #[arg(long, value_name = "BYTES", default_value_t = 72 << 20)]
     pub max_message_bytes: usize,
     /// Largest file to upload, or to put in a reply
     #[arg(long, value_name = "BYTES", default_value_t = 50 << 20)]
     pub max_file_bytes: u64,
+    /// Most bytes in all tasks' folders and the upload store together
+    #[arg(long, value_name = "BYTES", default_value_t = 10 << 30)]
+    pub max_stored_bytes: u64,
+    /// Most bytes of replies that one connection leaves unread before its waiting commands are refused
+    #[arg(long, value_name = "BYTES", default_value_t = 64 << 20)]
+    pub max_unread_bytes: usize,
     /// Most steps in one batch
     #[arg(long, value_name = "N", default_value_t = 200)]
     pub max_batch_steps: usize,

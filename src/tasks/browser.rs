@@ -5,10 +5,12 @@ use std::{
     fs::File,
     sync::{
         Arc, OnceLock, Weak,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
+    time::{Duration, Instant},
 };
 
+use futures_util::future::join_all;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
@@ -24,13 +26,17 @@ use crate::{
 /// How many pages of closed tasks a headless browser keeps.
 const RETAINED_PAGES: usize = 16;
 
+const CLOSING_INTERVAL: Duration = Duration::from_millis(100);
+const CLOSING_PATIENCE: Duration = Duration::from_secs(10);
+
+/// Browsers keep some memory for each page that they have shown, and this many times as much for a tab.
+const WEAR_OF_A_TAB: u64 = 100;
+
 /// A blank window that is ready for a task.
 pub(super) struct Prepared {
     pub window: WindowId,
     pub jar: Option<CookieJar>,
     pub viewport: Viewport,
-    /// The browser opened it, on a page of its own choice.
-    pub is_first: bool,
 }
 
 /// Takes the wire's events to the tasks that they concern.
@@ -41,6 +47,8 @@ pub(super) struct Switchboard {
     retained: Mutex<VecDeque<WindowId>>,
     /// A renderer has died since the spare window was last taken, and may have been that window's too.
     saw_crash: AtomicBool,
+    /// In pages loaded.
+    wear: AtomicU64,
     death: OnceLock<Error>,
     died: CancellationToken,
 }
@@ -86,7 +94,9 @@ impl Observer for Switchboard {
             Event::Window(window, event) => {
                 self.owner(&window).iter().for_each(|task| task.observe(&window, &event));
                 self.saw_crash.fetch_or(matches!(event, WindowEvent::Crashed), Ordering::Relaxed);
+                self.wear.fetch_add(matches!(event, WindowEvent::NavigationEnded(_)).into(), Ordering::Relaxed);
                 if matches!(event, WindowEvent::Closed) {
+                    self.wear.fetch_add(WEAR_OF_A_TAB, Ordering::Relaxed);
                     self.unassign(&window);
                     self.retained.lock().retain(|retained| *retained != window);
                 }
@@ -206,6 +216,11 @@ impl Browser {
         self.switchboard.death.get().cloned()
     }
 
+    /// Whether it should give way to a new browser. One that a person may be using never does.
+    pub(super) fn is_worn(&self, config: &Config) -> bool {
+        self.switchboard.headless && self.switchboard.wear.load(Ordering::Relaxed) >= config.limits.recycle_after
+    }
+
     pub async fn died(&self) {
         tokio::select! {
             () = self.switchboard.died.cancelled() => {}
@@ -255,7 +270,6 @@ impl Browser {
         // be opened only from one that has not crashed.
         let keeps_first = wire.kind() == wire::WireKind::Classic && self.session.engine.has_devtools();
         let first = if jar.is_none() && !keeps_first { self.first_window.lock().take() } else { None };
-        let is_first = first.is_some();
         let window = match first {
             Some(window) => window,
             None => wire.open_window(jar.as_ref()).await?,
@@ -264,7 +278,7 @@ impl Browser {
             wire.keep_downloads(jar.as_ref(), &folder).await?;
         }
         tokio::try_join!(self.adopt(&window), wire.set_viewport(&window, self.default_viewport))?;
-        Ok(Prepared { window, jar, viewport: self.default_viewport, is_first })
+        Ok(Prepared { window, jar, viewport: self.default_viewport })
     }
 
     pub(super) async fn adopt(&self, window: &WindowId) -> Result<()> {
@@ -284,13 +298,20 @@ impl Browser {
         if !anchored && self.spec.profile != Profile::Attached {
             self.keep_spare().await?;
         }
-        for window in windows {
+        join_all(windows.iter().map(|window| self.close_window(window))).await.into_iter().collect()
+    }
+
+    /// Firefox refuses to close a window that it is still setting up.
+    async fn close_window(&self, window: &WindowId) -> Result<()> {
+        let (began, mut tries) = (Instant::now(), tokio::time::interval(CLOSING_INTERVAL));
+        loop {
+            tries.tick().await;
             match self.wire().close_window(window).await {
-                Err(error) if error.code != Code::PageNavigating => return Err(error),
-                _ => {}
+                Err(error) if error.code == Code::PageNavigating => return Ok(()),
+                Err(error) if error.code == Code::ActionFailed && began.elapsed() < CLOSING_PATIENCE => {}
+                outcome => return outcome,
             }
         }
-        Ok(())
     }
 
     /// Leaves windows open for no task.

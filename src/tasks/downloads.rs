@@ -12,8 +12,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tokio::sync::watch;
 
-use super::{Feature, Task, epoch_ms, files};
-use crate::{error::Result, wire::WireKind};
+use super::{Feature, Task, epoch_ms, files, quota};
+use crate::{
+    config::Config,
+    error::{Code, Context, Error, Result},
+    wire::WireKind,
+};
 
 const KEPT_DOWNLOADS: usize = 1000;
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -42,6 +46,9 @@ pub struct Transfer {
     /// Where the service serves the file.
     pub url: Option<String>,
     pub size: Option<u64>,
+    /// Why the service did not keep the file.
+    #[serde(skip)]
+    pub refusal: Option<Error>,
     /// The wire's name for it, until the wire has told its end.
     #[serde(skip)]
     key: Option<String>,
@@ -70,6 +77,7 @@ impl Task {
                 path: None,
                 url: None,
                 size: None,
+                refusal: None,
                 key,
             });
             all.drain(..all.len().saturating_sub(KEPT_DOWNLOADS));
@@ -90,9 +98,11 @@ impl Task {
         let (task, source) = (self.clone(), source.map(|(folder, name)| folder.join(name)));
         tokio::task::spawn_blocking(move || {
             let folder = files::task_folder(&task.config, &task.id).join("downloads");
-            let moved = source.map(|source| take(&source, &folder, &files::safe_name(&transfer.filename)));
-            transfer.path =
-                moved.and_then(|moved| moved.inspect_err(|cause| tracing::warn!("keeping a download: {cause}")).ok());
+            let kept = source.map(|source| keep(&task.config, &source, &folder, &files::safe_name(&transfer.filename)));
+            match kept.transpose() {
+                Ok(path) => transfer.path = path,
+                Err(refusal) => transfer.refusal = Some(refusal),
+            }
             transfer.state = if transfer.path.is_some() { Progress::Complete } else { Progress::Failed };
             transfer.url = transfer.path.as_ref().and_then(|path| files::served_at(&task.config, path));
             transfer.size = transfer.path.as_ref().and_then(|path| Some(path.metadata().ok()?.len()));
@@ -130,6 +140,13 @@ impl Task {
             let _ = tokio::time::timeout(POLL_INTERVAL, changes.changed()).await;
         }
     }
+}
+
+fn keep(config: &Config, source: &Path, folder: &Path, name: &str) -> Result<PathBuf> {
+    let doing = format!("keeping the download {name}");
+    let size = source.metadata().context(Code::ActionFailed, &doing)?.len();
+    quota::charge(config, &folder.join(".new"), size).inspect_err(|_| _ = fs::remove_file(source))?;
+    take(source, folder, name).context(Code::ActionFailed, &doing)
 }
 
 /// Moves a file into `folder`, numbering its name if that is taken.

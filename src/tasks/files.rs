@@ -5,9 +5,10 @@ use std::{
     io::{self, Write},
     os::unix::fs::DirBuilderExt,
     path::{Component, Path, PathBuf},
+    sync::Arc,
 };
 
-use super::{TaskId, profile, uploads};
+use super::{TaskId, profile, quota, uploads};
 use crate::{
     config::Config,
     error::{Code, Context, Result},
@@ -19,8 +20,12 @@ pub fn private_folder(path: &Path) -> io::Result<PathBuf> {
     path.canonicalize()
 }
 
+pub(super) fn task_folders(config: &Config) -> PathBuf {
+    config.data_dir.join("tasks")
+}
+
 pub fn task_folder(config: &Config, id: &TaskId) -> PathBuf {
-    config.data_dir.join("tasks").join(id.as_str())
+    task_folders(config).join(id.as_str())
 }
 
 /// The real place of a client's path: in `own`, which a relative path starts from, or beneath an `--allow-dir`.
@@ -48,8 +53,20 @@ fn follow_links(path: &Path) -> Option<PathBuf> {
     rest.components().all(|part| matches!(part, Component::Normal(_))).then_some(real)
 }
 
+/// Takes room in the quota for a file at a resolved path.
+pub async fn charge(config: &Arc<Config>, path: &Path, size: u64) -> Result<()> {
+    let (config, path) = (config.clone(), path.to_owned());
+    tokio::task::spawn_blocking(move || quota::charge(&config, &path, size)).await.expect("counting does not panic")
+}
+
+/// Writes a client's file, if the quota has room for it.
+pub async fn store(config: &Arc<Config>, path: &Path, bytes: &[u8]) -> Result<()> {
+    charge(config, path, bytes.len() as u64).await?;
+    write(path, bytes).await
+}
+
 /// Writes a file at a resolved path, whole or not at all and for its owner only, making its folders.
-pub async fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+pub(super) async fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let (doing, path, bytes) = (format!("writing {}", path.display()), path.to_owned(), bytes.to_vec());
     let written = tokio::task::spawn_blocking(move || -> io::Result<()> {
         let mut draft = tempfile::NamedTempFile::new_in(private_folder(path.parent().unwrap_or(&path))?)?;
@@ -83,7 +100,7 @@ pub(super) fn check_size(config: &Config, size: u64) -> Result<()> {
 /// The path at which the service serves a file, if it is in a task's folder.
 pub fn served_at(config: &Config, path: &Path) -> Option<String> {
     let mut url = url::Url::parse("http://host/data").ok()?;
-    url.path_segments_mut().ok()?.extend(path.strip_prefix(config.data_dir.join("tasks")).ok()?.to_str()?.split('/'));
+    url.path_segments_mut().ok()?.extend(path.strip_prefix(task_folders(config)).ok()?.to_str()?.split('/'));
     Some(url.path().to_owned())
 }
 

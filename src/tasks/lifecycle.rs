@@ -22,8 +22,11 @@ const TENDING_INTERVAL: Duration = Duration::from_millis(500);
 /// A browser that takes longer to let go of a task's tabs is left to it.
 const CLOSE_PATIENCE: Duration = Duration::from_secs(15);
 
+/// The browser or the window that a start is given may have died unnoticed.
+const START_ATTEMPTS: usize = 3;
 const FROZEN_AFTER: Duration = Duration::from_secs(5);
 
+#[derive(Clone)]
 pub struct TaskSpec {
     pub browser: BrowserSpec,
     pub viewport: Viewport,
@@ -77,6 +80,18 @@ impl Service {
             }
             None => {}
         }
+        for _ in 1..START_ATTEMPTS {
+            match self.try_start(id, spec.clone()).await {
+                Err(error) if matches!(error.code, Code::BrowserCrashed | Code::PageNavigating) => {
+                    tracing::debug!("starting again: {error}")
+                }
+                outcome => return outcome,
+            }
+        }
+        self.try_start(id, spec).await
+    }
+
+    async fn try_start(self: &Arc<Self>, id: &TaskId, spec: TaskSpec) -> Result<Starting> {
         let (lease, browser) = self.pool.acquire(&spec.browser).await?;
         if let Some(replaced) = self.find(id) {
             tokio::spawn(self.dismantle(&replaced, "it was replaced", false, true));
@@ -95,7 +110,8 @@ impl Service {
             task.emit(EventKind::TaskStarted, json!({"browser": spec.browser.kind}));
             let page = task.add_tab(&prepared.window, Some(prepared.viewport), false).page;
             let starting = Starting { service, task, kept: false };
-            if prepared.is_first && !page.describe().await.is_ok_and(|shown| shown.url == "about:blank") {
+            // Asking also shows that the window and the browser are still there.
+            if page.describe().await?.url != "about:blank" {
                 page.navigate(&Destination::Url("about:blank".into()), WaitUntil::Commit, NAVIGATION_TIMEOUT).await?;
             }
             starting.task.set_up().await?;

@@ -14,6 +14,7 @@ mod lifecycle;
 pub mod live;
 mod pool;
 pub mod profile;
+mod quota;
 pub mod state;
 mod support;
 mod tabs;

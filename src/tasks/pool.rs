@@ -74,11 +74,25 @@ impl Slot {
         self.usage.lock().leases
     }
 
-    /// For how long this has held a session on a `--driver` without a task.
-    fn idle_remotely(&self) -> Option<Duration> {
-        self.browser()?.session.link()?;
+    /// For how long this has run without a task.
+    fn idle_time(&self) -> Option<Duration> {
         let usage = self.usage.lock();
         usage.last_release.filter(|_| usage.leases == 0).map(|since| since.elapsed())
+    }
+
+    /// For how long this has held a session on a `--driver` without a task.
+    fn idle_remotely(&self) -> Option<Duration> {
+        self.browser()?.session.link().and(self.idle_time())
+    }
+
+    fn is_forgotten(&self, config: &Config) -> bool {
+        let patience = Duration::from_secs(config.limits.idle_timeout);
+        let unattended = self.spec.headless && !patience.is_zero() && self.idle_time() > Some(patience);
+        unattended || self.idle_remotely() > Some(config.browsers.release_after)
+    }
+
+    fn is_worn(&self, config: &Config) -> bool {
+        self.browser().is_some_and(|browser| browser.is_worn(config))
     }
 
     /// On classic WebDriver, only a session has cookies of its own.
@@ -93,8 +107,9 @@ impl Slot {
         if self.is_single_use(config) {
             return !self.usage.lock().ever_leased;
         }
-        let most = config.browsers.tasks_per_browser.filter(|_| self.spec.profile == Profile::Isolated);
-        most.is_none_or(|most| self.leases() < most.get())
+        // Tasks that share cookies must share their browser.
+        let is_full = config.browsers.tasks_per_browser.is_some_and(|most| self.leases() >= most.get());
+        self.spec.profile != Profile::Isolated || !(is_full || self.is_worn(config))
     }
 }
 
@@ -249,7 +264,7 @@ impl Pool {
         self.warm.lock().contains(&slot.spec) && first_with_room.is_some_and(|first| Arc::ptr_eq(first, slot))
     }
 
-    /// Keeps the warm browsers and the spare windows ready, releases idle remote sessions, and hears from wires that
+    /// Keeps the warm browsers and the spare windows ready, ends idle and worn browsers, and hears from wires that
     /// have no events.
     pub(super) fn tend(self: &Arc<Self>) {
         let mut slots = self.slots.lock();
@@ -261,7 +276,8 @@ impl Pool {
         }
         for slot in slots.iter().filter(|slot| slot.is_open()) {
             let Some(browser) = slot.browser() else { continue };
-            if slot.idle_remotely() > Some(self.config.browsers.release_after) && !self.is_warm(slot, &slots) {
+            let is_spent = slot.leases() == 0 && slot.is_worn(&self.config);
+            if is_spent || (slot.is_forgotten(&self.config) && !self.is_warm(slot, &slots)) {
                 slot.retire.cancel();
                 continue;
             }
@@ -334,6 +350,7 @@ impl Lease {
         let warm = self.pool.is_warm(slot, slots);
         match slot.spec.profile {
             _ if !slot.is_open() => Fate::Ends,
+            _ if !self.is_shared() && slot.is_worn(config) => Fate::Ends,
             _ if self.is_shared() || (warm && !slot.is_single_use(config)) => Fate::Busy,
             Profile::Stored(_) | Profile::Remote => Fate::Retained,
             _ => Fate::Ends,

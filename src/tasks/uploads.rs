@@ -1,6 +1,6 @@
 //! The upload store: files that clients have sent ahead, for any task to put into a page.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 use base64::{
     Engine as _, alphabet,
@@ -51,12 +51,12 @@ pub struct Stored {
     content_type: String,
 }
 
-pub async fn store(config: &Config, name: &str, bytes: &[u8]) -> Result<Stored> {
+pub async fn store(config: &Arc<Config>, name: &str, bytes: &[u8]) -> Result<Stored> {
     files::check_size(config, bytes.len() as u64)?;
     let (dir, filename) = (folder(config), files::safe_name(name));
     let path = dir.join(&filename);
     let existed = path.exists();
-    files::write(&path, bytes).await?;
+    files::store(config, &path, bytes).await?;
     let sha256 = Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
     let content_type = mime_guess::from_path(&path).first_or_octet_stream().to_string();
     Ok(Stored {

@@ -5,11 +5,10 @@ import { once } from 'node:events';
 import { readdirSync, statSync } from 'node:fs';
 import { test } from 'node:test';
 import { colourAt } from '../support/pixels.js';
-import { descendants, survivors } from '../support/processes.js';
+import { RENDERER, descendants, survivors } from '../support/processes.js';
 import { startService } from '../support/service.js';
 import { eventually, forEachTarget } from '../support/suite.js';
 
-const RENDERER = /--type=renderer|-contentproc.* tab$/;
 const DRIVER = /(chrome|gecko)driver/;
 
 forEachTarget('browsers', (world) => {
@@ -130,7 +129,7 @@ forEachTarget('browsers', (world) => {
     await client.fails('PROFILE_IN_USE', 'hidden', 'start', { headless: true });
   });
 
-  test('--warm keeps a browser ready, and --idle-timeout closes a forgotten task', async (context) => {
+  test('--warm keeps a browser ready, and --idle-timeout closes a forgotten task and browser', async (context) => {
     const { client } = await ownService(context, { args: ['--warm', world.browser, '--idle-timeout', '1'] });
     const ready = () => eventually(async () => assert.deepEqual((await client.call(undefined, 'list_tasks')).browsers.map(({ tasks }) => tasks), [0]), 60_000);
     await ready();
@@ -138,5 +137,20 @@ forEachTarget('browsers', (world) => {
     await client.call('a', 'start', { isolated: true });
     assert.match((await client.event(({ event }) => event === 'task_closed')).data.reason, /idle/);
     await ready();
+    await client.call('b', 'start');
+    await ready();
+  });
+
+  test('a worn browser takes no new isolated task, and ends with its last task', async (context) => {
+    const { client } = await ownService(context, { args: ['--recycle-after', '5'] });
+    const isolated = world.wire === 'bidi';
+    const [old, fresh] = [client.task(), client.task()];
+    await old.call('start', { isolated });
+    for (let count = 0; count < 5; count++) await old.call('navigate', { url: world.site.page(`<title>${count}</title>`) });
+    await fresh.call('start', { isolated });
+    assert.deepEqual((await client.call(undefined, 'list_tasks')).browsers.map(({ tasks }) => tasks), isolated ? [1, 1] : [2]);
+    await fresh.call('close');
+    assert.equal((await old.call('get_title')).title, '4');
+    assert.equal((await old.call('close')).browserRetained, false);
   });
 }, { keeper: false });

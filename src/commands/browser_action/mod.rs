@@ -1,7 +1,7 @@
 //! `browser_action`: one command for models that work from pictures. Each action answers with the finished page.
 
 mod request;
-pub(super) mod xml;
+pub mod xml;
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -141,10 +141,14 @@ async fn run(call: Call, Given(params): Given) -> Result<Reply> {
     if let Some(path) = &reply.path {
         let format = Format::of_path(&path.to_string_lossy()).unwrap_or(Format::Png);
         match seen.receipt.picture.as_ref().filter(|picture| picture.format == format) {
-            Some(picture) => files::write(path, &picture.bytes).await?,
+            Some(picture) => files::store(&task.config, path, &picture.bytes).await?,
             None => {
-                files::write(path, &task.page().await?.screenshot(None, Encoding { format, ..encoding }).await?.bytes)
-                    .await?
+                files::store(
+                    &task.config,
+                    path,
+                    &task.page().await?.screenshot(None, Encoding { format, ..encoding }).await?.bytes,
+                )
+                .await?
             }
         }
     }

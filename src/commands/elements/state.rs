@@ -93,7 +93,7 @@ impl Illustration {
         }
         let (task, name) = (call.task()?, format!("state-{}-{}.png", snapshot.version, epoch_ms()));
         let path = capture::resolve(&task, &name)?;
-        files::write(&path, &picture.bytes).await?;
+        files::store(&task.config, &path, &picture.bytes).await?;
         Ok(Illustrated { screenshot: Some(format!("/data/{}/{name}", task.id.as_str())), screenshot_path: Some(path) })
     }
 }

@@ -10,6 +10,7 @@ use super::control::Seats;
 use crate::{
     commands::{
         Call,
+        backlog::Backlog,
         subscriptions::{FrameOptions, Scopes},
     },
     error::{Code, Result},
@@ -44,6 +45,7 @@ pub struct Connection {
     service: Arc<Service>,
     pub scopes: Scopes,
     pub seats: Seats,
+    pub backlog: Backlog,
     watches: Mutex<HashMap<TaskId, Watch>>,
     offers: mpsc::UnboundedSender<Offer>,
 }
@@ -58,8 +60,8 @@ impl Call {
 impl Connection {
     pub fn new(service: Arc<Service>) -> (Arc<Self>, mpsc::UnboundedReceiver<Offer>) {
         let (offers, frames) = mpsc::unbounded_channel();
-        let (scopes, seats, watches) = Default::default();
-        (Arc::new(Self { service, scopes, seats, watches, offers }), frames)
+        let (scopes, seats, backlog, watches) = Default::default();
+        (Arc::new(Self { service, scopes, seats, backlog, watches, offers }), frames)
     }
 
     /// Hears an event, and says whether the client wants it.

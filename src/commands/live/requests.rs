@@ -150,7 +150,7 @@ async fn picture_of(call: &Call, query: &Query) -> Result<Image> {
     let picture = call.page().await?.screenshot(Some(region), encoding).await?;
     let name = format!("question-{:x}.png", fastrand::u64(..));
     let image_path = files::task_folder(&task.config, &task.id).join(&name);
-    files::write(&image_path, &picture.bytes).await?;
+    files::store(&task.config, &image_path, &picture.bytes).await?;
     let image_url = format!("/data/{}/{name}", task.id);
     Ok(Image { image_path, image_url, image_size: picture.bytes.len(), image_base64: Some(picture.base64()) })
 }

@@ -1,4 +1,6 @@
-//! The upload store's routes, and `/data/`, which serves tasks' files.
+//! The upload store's routes, and `/data/`, which serves and deletes tasks' files.
+
+use std::{io, path::PathBuf};
 
 use axum::{
     Json, Router,
@@ -6,7 +8,7 @@ use axum::{
     extract::{FromRequest, Multipart, Path, Query, Request, State},
     http::{StatusCode, header},
     response::{IntoResponse, Response},
-    routing::get,
+    routing::{self, get},
 };
 use percent_encoding::percent_decode;
 use serde::{Deserialize, Serialize};
@@ -21,8 +23,13 @@ use crate::{
     tasks::{TaskId, files, uploads},
 };
 
+const NO_SUCH_FILE: &str = "that task has no such file";
+
 pub fn routes() -> Router<Server> {
-    Router::new().route("/upload", get(list).post(store).delete(delete)).route("/data/{id}/{*file}", get(serve))
+    Router::new()
+        .route("/upload", get(list).post(store).delete(delete))
+        .route("/data/{id}/{*file}", get(serve).delete(delete_file))
+        .route("/data/{id}", routing::delete(delete_folder))
 }
 
 fn reply(outcome: Result<impl Serialize>) -> Response {
@@ -120,15 +127,36 @@ async fn delete(State(server): State<Server>, Query(naming): Query<Naming>) -> R
     )
 }
 
+/// The place of a file in a task's folder.
+fn locate(config: &Config, id: String, name: &str) -> Option<PathBuf> {
+    let folder = files::task_folder(config, &TaskId::from_json(&id.into()).ok()?);
+    files::resolve(config, &folder, name).ok().filter(|path| path.starts_with(&folder))
+}
+
+fn deleted(outcome: io::Result<()>) -> Response {
+    match outcome {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => refusal(StatusCode::NOT_FOUND, NO_SUCH_FILE),
+        outcome => reply(outcome.map(|()| json!({"deleted": true})).context(Code::InvalidArgument, "deleting")),
+    }
+}
+
+async fn delete_file(State(server): State<Server>, Path((id, name)): Path<(String, String)>) -> Response {
+    let path = locate(&server.service.config, id, &name).ok_or(io::ErrorKind::NotFound);
+    deleted(async { tokio::fs::remove_file(path?).await }.await)
+}
+
+async fn delete_folder(State(server): State<Server>, Path(id): Path<String>) -> Response {
+    let id = TaskId::from_json(&id.into()).map_err(|_| io::ErrorKind::NotFound);
+    deleted(async { tokio::fs::remove_dir_all(files::task_folder(&server.service.config, &id?)).await }.await)
+}
+
 async fn serve(State(server): State<Server>, Path((id, name)): Path<(String, String)>) -> Response {
-    let config = &server.service.config;
     let opened = async {
-        let folder = files::task_folder(config, &TaskId::from_json(&id.into()).ok()?);
-        let path = files::resolve(config, &folder, &name).ok().filter(|path| path.starts_with(&folder))?;
+        let path = locate(&server.service.config, id, &name)?;
         let size = path.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
         Some((tokio::fs::File::open(&path).await.ok()?, size))
     };
-    let Some((file, size)) = opened.await else { return refusal(StatusCode::NOT_FOUND, "that task has no such file") };
+    let Some((file, size)) = opened.await else { return refusal(StatusCode::NOT_FOUND, NO_SUCH_FILE) };
     let kind = mime_guess::from_path(&name).first_or_octet_stream();
     // A page chose what a download holds, so it must never run as the service's origin.
     let is_inert = ["image/png", "image/jpeg", "image/webp", "text/plain"].contains(&kind.as_ref());
