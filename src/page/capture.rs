@@ -3,7 +3,7 @@
 use super::{Encoding, Page, Picture, picture::Job};
 use crate::{
     error::{Code, Context, Result},
-    wire::{Capture, Rect},
+    wire::{Capture, Rect, WireKind},
 };
 
 /// Chrome is sometimes unable to capture just after a load.
@@ -26,7 +26,7 @@ impl Page {
 
     pub async fn capture(&self, region: Option<Rect>) -> Result<Capture> {
         let _alone = self.after_captures().await;
-        let attempt = || self.across_navigations(|| self.while_alive(self.wire().capture(&self.window, region)));
+        let attempt = || self.across_navigations(|| self.capture_once(region));
         for _ in 1..ATTEMPTS {
             match attempt().await {
                 Err(error) if error.code == Code::CaptureFailed => tracing::debug!("capturing again: {error}"),
@@ -34,6 +34,17 @@ impl Page {
             }
         }
         attempt().await
+    }
+
+    /// Chrome may never answer a capture that a navigation overtook.
+    async fn capture_once(&self, region: Option<Rect>) -> Result<Capture> {
+        let documents = self.state().documents;
+        tokio::select! {
+            outcome = self.while_alive(self.wire().capture(&self.window, region)) => outcome,
+            Ok(()) = self.until(|state| state.documents != documents), if self.wire().kind() == WireKind::Bidi => {
+                Err(Code::PageNavigating.error("the page was replaced during a capture"))
+            }
+        }
     }
 
     pub async fn encode(&self, capture: Capture, region: Option<Rect>, encoding: Encoding) -> Result<Picture> {

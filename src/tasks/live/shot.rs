@@ -99,13 +99,7 @@ async fn look(task: &Arc<Task>, with_text: bool) -> Result<Option<Shot>> {
         let png = page.capture(None).await?.png;
         Ok(Some(Shot { page: page.clone(), size: page.viewport().size, png, events: Mutex::default() }))
     };
-    // Chrome may never answer a capture that a navigation overtook.
-    let started = page.state().navigations_started;
-    let overtaken = page.until(|state| state.navigations_started != started);
-    let outcome = tokio::select! {
-        outcome = shot => outcome,
-        outcome = overtaken, if !is_classic(task) => outcome.map(|()| None),
-    };
+    let outcome = shot.await;
     if page.is_closed() { Ok(None) } else { outcome }
 }
 

@@ -293,6 +293,11 @@ impl Wire for Classic {
     async fn capture(&self, window: &WindowId, region: Option<Rect>) -> Result<Capture> {
         let mut turn = self.at_window(window).await?;
         if self.has_devtools() {
+            // A capture that a navigation overtakes would block the session for good. A script waits for the commit.
+            turn.script("").await.map_err(|error| match error.code {
+                Code::ActionTimeout => Code::PageNavigating.error("the page is awaiting its next document"),
+                _ => error,
+            })?;
             let picture = turn.devtools("Page.captureScreenshot", devtools::capture(region)).await?;
             return decode_capture(&picture["data"], false);
         }
