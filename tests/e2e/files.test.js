@@ -7,7 +7,7 @@ import { after, test } from 'node:test';
 import { startContainer } from '../support/elsewhere/index.js';
 import { sha256, startPortal, usePortal } from '../support/portal.js';
 import { startService, TARGETS } from '../support/service.js';
-import { forEachTarget } from '../support/suite.js';
+import { eventually, forEachTarget } from '../support/suite.js';
 
 const allowed = mkdtempSync(join(tmpdir(), 'tw-allowed-'));
 after(() => rmSync(allowed, { recursive: true, force: true }));
@@ -100,16 +100,22 @@ forEachTarget('files', (world) => {
   });
 
   test('tasks get only their own downloads, whole, even under one name', async () => {
-    const page = (text) => link('get', { name: 'same.csv', text, delay: 700 }) + link('broken', { name: 'broken.csv', text, delay: 300, broken: 1 });
+    const page = (text) => link('get', { name: 'same.csv', text, delay: 700 }) + `<a id=broken href="${world.site.a}/broken">broken</a>`;
+    let unfinished;
+    world.site.route('/broken', (_, response) => (unfinished = response).writeHead(200, { 'content-type': 'text/csv', 'content-disposition': 'attachment; filename=broken.csv', 'content-length': 9000 }).write('x'.repeat(4000)));
     const tasks = [await world.visit(page('first')), await world.visit(page('second'), { isolated: world.wire === 'bidi' })];
     await Promise.all(tasks.map((task) => task.call('click_element_by_selector', { selector: '#get' })));
     const files = await Promise.all(tasks.map((task) => task.call('get_download', { timeoutMs: 20_000 })));
     assert.deepEqual(files.map((file) => [textOf(file), file.size, file.index]), [['first', 2048, 0], ['second', 2048, 0]]);
     await tasks[0].call('click_element_by_selector', { selector: '#get' });
-    assert.notEqual((await tasks[0].call('get_download', { timeoutMs: 20_000 })).path, files[0].path);
+    assert.notEqual((await tasks[0].call('get_download', { index: 1, timeoutMs: 20_000 })).path, files[0].path);
     await tasks[1].fails('ACTION_TIMEOUT', 'get_download', { index: 1, timeoutMs: 100 });
     await tasks[1].call('click_element_by_selector', { selector: '#broken' });
-    await tasks[1].fails('ACTION_FAILED', 'get_download', { filename: 'broken.csv' });
+    await eventually(async () => assert.equal((await tasks[1].call('list_downloads')).downloads[1]?.state, 'inProgress'));
+    // Chrome would try again.
+    world.site.route('/broken', (request) => request.socket.destroy());
+    unfinished.destroy();
+    await tasks[1].fails('ACTION_FAILED', 'get_download', { index: 1, timeoutMs: 20_000 });
   });
 
   test('a PDF and a download are served under /data/, where nothing can run', async () => {

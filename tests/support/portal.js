@@ -65,7 +65,7 @@ export async function startPortal({ tls } = {}) {
         return send(200, query.html ?? '<title>Page</title>', query.csp ? { 'content-security-policy': query.csp } : {});
       case '/file':
         response.writeHead(200, { ...attachment(query.name), 'content-length': 2048 }).write(query.text.padEnd(1024));
-        return setTimeout(() => (query.broken ? response.destroy() : response.end(' '.repeat(1024))), Number(query.delay ?? 0));
+        return setTimeout(() => response.end(' '.repeat(1024)), Number(query.delay ?? 0));
       case '/echo':
         return json({ headers, body: body.toString() });
       case '/redirect':
