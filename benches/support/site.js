@@ -13,7 +13,7 @@ import { FORM, PROBE, SMALL, cards, html, range, receiptTitle, workbench } from 
 const DOCS = process.env.BENCH_DOCS ?? '/usr/share/doc/python3.11/html';
 
 /** @type {Record<string, string>} */
-const TYPES = { '.css': 'text/css', '.js': 'text/javascript', '.svg': 'image/svg+xml', '.png': 'image/png' };
+const TYPES = { '.css': 'text/css', '.js': 'text/javascript', '.svg': 'image/svg+xml', '.png': 'image/png', '.gif': 'image/gif' };
 
 /** Things that go on for ever beside the page's content. @type {Record<string, string>} */
 export const NOISE = {
@@ -23,19 +23,19 @@ export const NOISE = {
 await (await fetch("/slow")).text(); noise.textContent = n; await new Promise((done) => setTimeout(done, 20)); } })()</script>`,
 };
 
-/** @type {Record<string, (query: URLSearchParams, body: string) => string | Promise<string>>} */
+/** @type {Record<string, (query: URLSearchParams, body: string) => string | Buffer | Promise<string>>} */
 const PAGES = {
   '/cards': (query) => html('Cards', cards(Number(query.get('controls') ?? SMALL))),
   '/workbench': (query) => html('Workbench', workbench(Number(query.get('controls')))),
   '/slow': () => sleep(80, 'ok'),
-  '/form': () => html('Form', FORM.html),
+  '/form': (query) => html('Form', FORM.html + (query.has('listens') ? '<script>addEventListener("keyup", () => {})</script>' : '')),
   '/receipt': (_, body) => html(receiptTitle(new URLSearchParams(body)), `<p id="receipt">Thank you</p>`),
   '/resources': (query) =>
     html(
       'Resources',
-      range(Number(query.get('count')), (n) => `<img src="/dot.svg?of=${Number(query.get('visit'))}&amp;n=${n}">`).join(''),
+      range(Number(query.get('count')), (n) => `<img src="/dot.gif?of=${Number(query.get('visit'))}&amp;n=${n}">`).join(''),
     ),
-  '/dot.svg': () => `<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8"><circle cx="4" cy="4" r="4"/></svg>`,
+  '/dot.gif': () => Buffer.from('R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAUwAOw==', 'base64'),
 };
 
 /** @param {URL} url @param {string} body */

@@ -28,8 +28,9 @@ const CHROMIUM_ARGUMENTS: &[&str] = &[
     // A restored page fires no load, so it could be neither awaited nor settled.
     "--disable-back-forward-cache",
     "--enable-features=CDPScreenshotNewSurface",
-    // The omnibox popups are web pages that load with every new window; the rest call home.
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,Translate,MediaRouter,\
+    // The omnibox popups are web pages that load with every new window, and RenderDocument makes a new compositor for
+    // every navigation. Most of the rest call home.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,RenderDocument,Translate,MediaRouter,\
      OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,HttpsUpgrades,PaintHolding",
 ];
 

@@ -28,6 +28,8 @@ pub enum Settle {
     Skip,
     #[default]
     ByCause,
+    /// For a step of a command that will settle again.
+    Step,
     /// Also wait for the DOM to be still.
     Dom,
 }
@@ -171,7 +173,8 @@ impl Watch {
         }
         let scripts = !loading && before.scripts != std::mem::replace(&mut self.action.marks.scripts, before.scripts);
         let (dom, slice_ms) = (self.mode == Settle::Dom, slice.as_millis() as u64);
-        let request = json!({"slice": slice_ms, "frame": after_frame, "dom": dom, "scripts": scripts});
+        let step = self.mode == Settle::Step;
+        let request = json!({"slice": slice_ms, "frame": after_frame, "step": step, "dom": dom, "scripts": scripts});
         let reports = self.ask_frames(request).await?;
         page.poll().await?;
         let Some(reports) = reports else { return Ok(None) };

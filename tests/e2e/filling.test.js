@@ -41,6 +41,16 @@ pageTests('filling', (test) => {
     assert.equal(await page.title(), 'SET');
   });
 
+  test('a field gets one trusted change, and keystrokes if any script listens for them', async (page) => {
+    const count = 'keys++';
+    for (const [around, script, keys] of [['', '', 0], [`onkeyup="${count}"`, '', 3], ['', `addEventListener('keydown', () => ${count})`, 3], ['', `oninput = () => ${count}`, 3]]) {
+      await page.show(`<div ${around}><input id=a value=old onchange="changes.push([value, event.isTrusted])"></div><button>Next</button><script>keys = 0; changes = []; ${script}</script>`);
+      assert.equal((await page.ok('input_text_by_selector', { selector: '#a', text: 'new' })).value, 'new');
+      await page.click('button');
+      assert.deepEqual((await page.ok('execute_js', { body: '[keys, changes]' })).result, [keys, [['new', true]]], around + script);
+    }
+  });
+
   test('types long text in full', async (page) => {
     await page.show('<textarea onkeyup="document.title = value.length"></textarea>');
     const text = 'Line of text, é😀\n'.repeat(15);

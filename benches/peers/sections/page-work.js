@@ -105,12 +105,17 @@ export const snapshot = {
 export const form = {
   about: 'ten fields filled and submitted, until the receipt is there',
   async run(bench) {
-    const trials = mapValues(await tools.standingPages(bench), (page) => ({
-      before: () => page.goto(`${bench.site}/form`),
-      run: () => page.submitForm(FIELDS, FORM.submit, FORM.receipt),
-      check: async () => assertReceipt(await page.title()),
-    }));
-    const times = await bench.measure(trials, { samples: 5, restMs: 50 });
-    record(bench, 'Ten-field form', times).faster(2, ...tools.toolsFor(bench).filter((tool) => tool !== tools.tabwire));
+    for (const [work, path] of [
+      ['Ten-field form', '/form'],
+      ['Ten-field form that listens to keys', '/form?listens'],
+    ]) {
+      const trials = mapValues(await tools.standingPages(bench), (page) => ({
+        before: () => page.goto(bench.site + path),
+        run: () => page.submitForm(FIELDS, FORM.submit, FORM.receipt),
+        check: async () => assertReceipt(await page.title()),
+      }));
+      const times = await bench.measure(trials, { samples: 5, restMs: 50 });
+      record(bench, work, times).faster(2, ...tools.toolsFor(bench).filter((tool) => tool !== tools.tabwire));
+    }
   },
 };

@@ -50,7 +50,7 @@ pub struct Acted {
 impl Action {
     /// Settles one step of a command that has more to do.
     pub async fn settle_step(self) -> Result<()> {
-        self.settle(Settle::ByCause, None, Instant::now() + NAVIGATION_TIMEOUT).await.map(drop)
+        self.settle(Settle::Step, None, Instant::now() + NAVIGATION_TIMEOUT).await.map(drop)
     }
 
     /// Turns the wheel, and waits until that has begun to scroll, if it does.

@@ -71,7 +71,7 @@ function relayKeys(field, keys, correct) {
   // `change` does not leave a shadow root.
   for (const source of new Set([window, rootOf(field)])) {
     for (const type of ['keydown', 'keypress', 'keyup', 'input', 'change']) {
-      if (source === window || (type === 'change' && source !== document)) source.addEventListener(type, filter, { capture: true, signal: relay.signal });
+      if (source === window || (type === 'change' && source !== document)) pageHooks().listen(source, type, filter, { capture: true, signal: relay.signal });
     }
   }
   return keys;
@@ -109,6 +109,17 @@ function focusForTyping(element) {
   return null;
 }
 
+/**
+ * Whether no script could tell one trusted edit from the keystrokes, which take far longer.
+ * @param {Element} field
+ */
+function isUnheard(field) {
+  /** @type {EventTarget[]} */
+  const path = [window, document];
+  closestDrawn(field, (ancestor) => !path.push(ancestor));
+  return holdsTypedValue(field) && !pageHooks().hearsTyping(path);
+}
+
 /** @type {WeakMap<Element, string>} Kept here, since it may be a password. */
 const valueBeforeFill = new WeakMap();
 
@@ -132,6 +143,7 @@ function beginFill(field, { text, append }) {
   if (append) return { type: true, keys: [] };
   if (holdsTypedValue(field)) field.select();
   else getSelection()?.selectAllChildren(field);
+  if (text !== '' && isUnheard(field) && document.execCommand('insertText', false, text)) return { type: false, keys: [] };
   const clears = text === '' && (before !== '' || (isInput(field) && field.validity.badInput));
   return { type: text !== '', keys: clears ? ['Backspace'] : [] };
 }

@@ -4,6 +4,10 @@ const CLICK_EVENTS = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'poin
 /** @type {WeakSet<object>} */
 const clickable = new WeakSet();
 
+/** The events by which a page could tell keystrokes from one edit. */
+const TYPING_EVENTS = ['keydown', 'keypress', 'keyup', 'beforeinput', 'textInput', 'input', 'selectionchange'];
+let listensToTyping = !trackedFromStart;
+
 /** @param {unknown} value @returns {string} */
 function toJson(value) {
   // Old libraries give arrays a `toJSON` that encodes them twice.
@@ -72,6 +76,9 @@ const installedHooks = {
   cspViolations,
   traffic,
   hasClickListener: (/** @type {EventTarget} */ target) => clickable.has(target),
+  /** @param {any[]} path the targets that a field's events pass */
+  hearsTyping: (path) => listensToTyping || path.some((target) => TYPING_EVENTS.some((type) => target[`on${type}`])),
+  listen,
   parse: parseJson,
   /**
    * @param {() => unknown} call
@@ -92,6 +99,7 @@ const installedHooks = {
 Object.defineProperty(window, Symbol.for('tabwire.hooks'), { value: installedHooks });
 wrap(EventTarget.prototype, 'addEventListener', (call, args, target) => {
   if (CLICK_EVENTS.has(args[0]) && target instanceof Element) clickable.add(target);
+  listensToTyping ||= TYPING_EVENTS.includes(args[0]);
   return call(...args);
 });
 hookTimers();

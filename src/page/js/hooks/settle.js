@@ -80,10 +80,10 @@ function unfinished(current) {
 
 /**
  * Waits up to `slice` ms for the action's work to end.
- * @param {{slice: number, frame: boolean, dom: boolean, scripts: boolean}} request `frame` lets a frame's observers
- *   run first, `dom` also waits for a still DOM, and `scripts` says that scripts have just arrived
+ * @param {{slice: number, frame: boolean, step: boolean, dom: boolean, scripts: boolean}} request `frame` lets a frame's
+ *   observers run first, unless this is a `step` that left the DOM alone; `dom` also waits for a still DOM, and `scripts` says that scripts have just arrived
  */
-async function settleAction({ slice, frame, dom, scripts }) {
+async function settleAction({ slice, frame, step, dom, scripts }) {
   const current = (action ??= newAction(ACTION_HORIZON));
   if (dom) current.stillSince ??= now();
   if (scripts) current.scriptsAt = now();
@@ -94,6 +94,7 @@ async function settleAction({ slice, frame, dom, scripts }) {
     await nextTask();
     state = unfinished(current);
     const quiet = state.pending.length === 0;
+    if (step && current.mutationCount === 0) frameOwed = false;
     if (quiet ? !frameOwed : now() >= end || current !== action) break;
     frameOwed = frame && !quiet;
     const wait = Math.min(state.recheckIn, end - now());
