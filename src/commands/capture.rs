@@ -134,14 +134,6 @@ impl Output {
         if let Some(path) = &path {
             files::store(&task.config, path, &picture.bytes).await?;
         }
-        let served = |path: &PathBuf| {
-            let mut url = url::Url::parse("http://host/data").ok()?;
-            url.path_segments_mut()
-                .ok()?
-                .push(task.id.as_str())
-                .extend(path.strip_prefix(&folder).ok()?.to_str()?.split('/'));
-            Some(url.path().to_owned())
-        };
         let Picture { format, width, height, scale, .. } = picture;
         let (mime_type, base64) = (picture.media_type(), self.inline.then(|| picture.base64()));
         Ok(Shot {
@@ -152,7 +144,7 @@ impl Output {
             scale,
             size: picture.bytes.len(),
             base64,
-            url: path.as_ref().and_then(served),
+            url: path.as_ref().and_then(|path| files::served_at(&task.config, path)),
             path,
         })
     }

@@ -20,7 +20,6 @@ mod logs;
 mod mouse;
 mod navigation;
 mod params;
-mod poll;
 mod profiles;
 mod recording;
 #[cfg(test)]

@@ -1,5 +1,9 @@
 //! Gets pixels from the browser and has them encoded off the async threads.
 
+use std::{sync::LazyLock, thread::available_parallelism};
+
+use tokio::sync::Semaphore;
+
 use super::{Encoding, Page, Picture, picture::Job};
 use crate::{
     error::{Code, Context, Result},
@@ -10,6 +14,9 @@ use crate::{
 const ATTEMPTS: usize = 4;
 /// A capture that takes longer is taken to be stuck, and holds up nothing.
 const LONGEST_WAIT: std::time::Duration = std::time::Duration::from_secs(2);
+
+/// More encoders than cores would finish no sooner, and each thread keeps its buffers' memory.
+static ENCODERS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(available_parallelism().map_or(1, usize::from)));
 
 impl Page {
     /// The viewport, or a region of the document, with one image pixel for each CSS pixel where the format allows.
@@ -52,6 +59,8 @@ impl Page {
         let whole = Rect { x: 0.0, y: 0.0, width: viewport.size.width.into(), height: viewport.size.height.into() };
         let pixel_ratio = viewport.pixel_ratio.unwrap_or(1.0);
         let job = Job { capture, region: region.unwrap_or(whole), pixel_ratio, encoding };
+        // A tall page takes seconds, for which no step should queue.
+        let _turn = if region.is_none() { ENCODERS.acquire().await.ok() } else { None };
         let encoded =
             tokio::task::spawn_blocking(|| job.run()).await.context(Code::CaptureFailed, "the encoder failed")?;
         encoded.context(Code::CaptureFailed, "encoding the picture")

@@ -1,117 +1,33 @@
-//! A running browser: its session and wire, which task owns each window, and the windows that no task owns.
+//! A running browser: its session and wire, and the windows that no task owns.
 
 use std::{
-    collections::{HashMap, VecDeque},
     fs::File,
-    sync::{
-        Arc, OnceLock, Weak,
-        atomic::{AtomicBool, AtomicU64, Ordering},
-    },
-    time::{Duration, Instant},
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
 };
 
 use futures_util::future::join_all;
 use parking_lot::Mutex;
-use tokio_util::sync::CancellationToken;
 
-use super::{BrowserSpec, Profile, Task, profile};
+use super::{BrowserSpec, Profile, profile, switchboard::Switchboard};
 use crate::{
     config::{Config, WireChoice},
     drivers::{Launch, Session},
     error::{Code, Error, Result},
-    page::{Host, hooks_function},
-    wire::{self, CookieJar, Event, Observer, Viewport, WindowEvent, WindowId, Wire},
+    page::{Host, Poll, hooks_function},
+    wire::{self, CookieJar, Viewport, WindowId, Wire},
 };
 
 /// How many pages of closed tasks a headless browser keeps.
 const RETAINED_PAGES: usize = 16;
 
-const CLOSING_INTERVAL: Duration = Duration::from_millis(100);
 const CLOSING_PATIENCE: Duration = Duration::from_secs(10);
-
-/// Browsers keep some memory for each page that they have shown, and this many times as much for a tab.
-const WEAR_OF_A_TAB: u64 = 100;
 
 /// A blank window that is ready for a task.
 pub(super) struct Prepared {
     pub window: WindowId,
     pub jar: Option<CookieJar>,
     pub viewport: Viewport,
-}
-
-/// Takes the wire's events to the tasks that they concern.
-#[derive(Default)]
-pub(super) struct Switchboard {
-    headless: bool,
-    owners: Mutex<HashMap<WindowId, Weak<Task>>>,
-    retained: Mutex<VecDeque<WindowId>>,
-    /// A renderer has died since the spare window was last taken, and may have been that window's too.
-    saw_crash: AtomicBool,
-    /// In pages loaded.
-    wear: AtomicU64,
-    death: OnceLock<Error>,
-    died: CancellationToken,
-}
-
-impl Switchboard {
-    fn owner(&self, window: &WindowId) -> Option<Arc<Task>> {
-        self.owners.lock().get(window)?.upgrade()
-    }
-
-    fn tasks(&self) -> Vec<Arc<Task>> {
-        self.owners.lock().values().filter_map(Weak::upgrade).collect()
-    }
-
-    pub fn assign(&self, window: &WindowId, task: &Arc<Task>) {
-        self.owners.lock().insert(window.clone(), Arc::downgrade(task));
-    }
-
-    pub fn unassign(&self, window: &WindowId) {
-        self.owners.lock().remove(window);
-    }
-
-    fn die(&self, reason: &str) {
-        let death = || Code::BrowserCrashed.error(format!("{reason}; `start` the task again"));
-        let death = self.death.get_or_init(death);
-        self.died.cancel();
-        self.tasks().iter().for_each(|task| task.end_pages(death));
-    }
-
-    /// The one task that is acting, for a window whose opener the wire cannot name.
-    fn sole_actor(&self) -> Option<Arc<Task>> {
-        let actors: Vec<_> = self.tasks().into_iter().filter(|task| task.is_acting()).collect();
-        actors.first().filter(|first| actors.iter().all(|task| Arc::ptr_eq(task, first))).cloned()
-    }
-}
-
-impl Observer for Switchboard {
-    fn event(&self, event: Event) {
-        match event {
-            Event::WindowOpened { window, opener } => {
-                let owner = opener.as_ref().map_or_else(|| self.sole_actor(), |opener| self.owner(opener));
-                owner.iter().for_each(|task| task.claim_popup(&window, opener.as_ref()));
-            }
-            Event::Window(window, event) => {
-                self.owner(&window).iter().for_each(|task| task.observe(&window, &event));
-                self.saw_crash.fetch_or(matches!(event, WindowEvent::Crashed), Ordering::Relaxed);
-                self.wear.fetch_add(matches!(event, WindowEvent::NavigationEnded(_)).into(), Ordering::Relaxed);
-                if matches!(event, WindowEvent::Closed) {
-                    self.wear.fetch_add(WEAR_OF_A_TAB, Ordering::Relaxed);
-                    self.unassign(&window);
-                    self.retained.lock().retain(|retained| *retained != window);
-                }
-            }
-            Event::DownloadEnded { key, file } => {
-                _ = self.tasks().iter().any(|task| task.download_ended(&key, file.as_deref()))
-            }
-            Event::Disconnected(reason) => self.die(&reason),
-        }
-    }
-
-    fn accepts_dialog(&self, window: &WindowId) -> Option<bool> {
-        // Nobody can answer in a headless browser, where an open dialog may block other pages.
-        self.owner(window).map(|task| task.accepts_dialogs()).or(self.headless.then_some(false))
-    }
 }
 
 pub struct Browser {
@@ -303,12 +219,12 @@ impl Browser {
 
     /// Firefox refuses to close a window that it is still setting up.
     async fn close_window(&self, window: &WindowId) -> Result<()> {
-        let (began, mut tries) = (Instant::now(), tokio::time::interval(CLOSING_INTERVAL));
+        let mut poll = Poll::new(CLOSING_PATIENCE);
+        poll.is_due().await;
         loop {
-            tries.tick().await;
             match self.wire().close_window(window).await {
                 Err(error) if error.code == Code::PageNavigating => return Ok(()),
-                Err(error) if error.code == Code::ActionFailed && began.elapsed() < CLOSING_PATIENCE => {}
+                Err(error) if error.code == Code::ActionFailed && poll.is_due().await => {}
                 outcome => return outcome,
             }
         }

@@ -17,6 +17,7 @@ pub mod profile;
 mod quota;
 pub mod state;
 mod support;
+mod switchboard;
 mod tabs;
 mod task;
 pub mod traffic;

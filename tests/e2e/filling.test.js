@@ -7,8 +7,8 @@ const RECORD_CHANGES = `<script>for (const type of ['input', 'change'])
 const fill = (page, selector, text, more) => page.ok('input_text_by_selector', { selector, text, ...more });
 
 pageTests('filling', (test) => {
-  test('replaces a value with exactly the text, or with nothing', async (page) => {
-    await page.show('<label>Name <input value="old"></label><textarea>old</textarea><input type="number" value="7"><input type="email" value="a@b">');
+  for (const [way, script] of [['one edit', ''], ['keys', 'onkeyup = () => {}']]) test(`replaces a value with exactly the text, or with nothing, by ${way}`, async (page) => {
+    await page.show(`<label>Name <input value="old"></label><textarea>old</textarea><input type="number" value="7"><input type="email" value="a@b"><script>${script}</script>`);
     const text = `a😀𠀀é你好👨‍👩‍👧${String.fromCharCode(...Array.from({ length: 95 }, (_, i) => 32 + i))}`;
     assert.equal((await page.ok('input_text_by_label', { label: 'name', text })).value, text);
     assert.equal((await fill(page, 'textarea', 'one\r\ntwo\tthree')).value, 'one\ntwo\tthree');

@@ -11,14 +11,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{
-    Call,
-    poll::{LOOK_TIME, Poll},
-};
+use super::Call;
 use crate::{
     error::{Code, Result},
     page::{
-        Reading, Script,
+        LOOK_TIME, Poll, Reading, Script,
         dom::{Probe, Query, Selector},
     },
 };

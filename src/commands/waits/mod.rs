@@ -12,7 +12,6 @@ use tokio::time::timeout_at;
 use super::{
     Call, Command, Group,
     elements::{check_scope, check_target},
-    poll::Poll,
     registry::Nothing,
     script::ask,
     timeout::WaitTimeout,
@@ -20,7 +19,7 @@ use super::{
 use crate::{
     error::{Code, Result},
     page::{
-        Reading, Script, WaitUntil,
+        Poll, Reading, Script, WaitUntil,
         dom::{Probe, Query, Selector, Target},
     },
     url_match::UrlPattern,

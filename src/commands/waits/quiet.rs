@@ -9,9 +9,12 @@ use sha2::{Digest, Sha256};
 use tokio::time::Instant;
 
 use crate::{
-    commands::{Call, poll::Poll, timeout::WaitTimeout},
+    commands::{Call, timeout::WaitTimeout},
     error::{Code, Result},
-    page::dom::{Dom, Query, Selector, Target},
+    page::{
+        Poll,
+        dom::{Dom, Query, Selector, Target},
+    },
 };
 
 const SPINNERS: &str =

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use tokio::time::Instant;
 
 use super::{
     Brief, DOM, Dom, Element, Query,
@@ -14,13 +13,12 @@ use super::{
 };
 use crate::{
     error::{Code, Context, Result},
+    page::Poll,
     wire::Point,
 };
 
 /// How long an action awaits its target unless told otherwise.
 pub const ACTION_TIMEOUT: Duration = Duration::from_secs(5);
-const FIRST_PAUSE: Duration = Duration::from_millis(8);
-const LONGEST_PAUSE: Duration = Duration::from_millis(60);
 const MOST_SCROLLS: usize = 3;
 
 /// What must hold before an element is used.
@@ -151,16 +149,14 @@ impl Dom {
     }
 
     pub async fn resolve(&self, query: &Query, request: &Request, patience: Duration) -> Result<Element> {
-        let (deadline, mut pause) = (Instant::now() + patience, FIRST_PAUSE);
+        let mut poll = Poll::new(patience);
+        poll.is_due().await;
         loop {
             match self.page.across_navigations(|| self.attempt(query, request)).await? {
                 Ok(element) => return Ok(element),
-                Err(miss) if !miss.may_pass() || Instant::now() >= deadline => {
-                    return Err(miss.into_error(query, patience));
-                }
-                Err(_) => tokio::time::sleep_until(deadline.min(Instant::now() + pause)).await,
+                Err(miss) if miss.may_pass() && poll.is_due().await => {}
+                Err(miss) => return Err(miss.into_error(query, patience)),
             }
-            pause = LONGEST_PAUSE.min(pause * 2);
         }
     }
 

@@ -4,9 +4,9 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::press::{Presses, bit};
+use super::press::{Presses, mouse_event};
 use crate::wire::{Button, Input, Point};
 
 /// What a window's input state has that the driver's does not, and the reverse.
@@ -57,16 +57,12 @@ impl Mouse {
 
 /// `None` unless the steps are whole clicks.
 fn click_events(at: Point, clicks: &[Input]) -> Option<Vec<Value>> {
-    let (x, y) = (at.x.floor(), at.y.floor());
-    let mut events = vec![json!({"type": "mouseMoved", "x": x, "y": y})];
+    let mut events = vec![mouse_event("mouseMoved", at, None, &[], 0)];
     for (count, click) in (1..).zip(clicks.chunks(2)) {
         let &[Input::Down(button), Input::Up(released)] = click else { return None };
-        let held = bit((button == released).then_some(button)?);
-        for (kind, buttons, force) in [("mousePressed", held, 0.5), ("mouseReleased", 0, 0.0)] {
-            events.push(json!({
-                "type": kind, "x": x, "y": y, "button": button, "buttons": buttons, "clickCount": count, "force": force,
-            }));
-        }
+        let button = (button == released).then_some(button)?;
+        events.push(mouse_event("mousePressed", at, Some(button), &[button], count));
+        events.push(mouse_event("mouseReleased", at, Some(button), &[], count));
     }
     Some(events)
 }

@@ -24,8 +24,16 @@ pub struct Presses {
     clicks: u32,
 }
 
-/// The button's bit in a mouse event's `buttons`.
-pub fn bit(button: Button) -> u8 {
+/// Parameters of `Input.dispatchMouseEvent`. `held` is what is down after the event.
+pub fn mouse_event(kind: &str, at: Point, button: Option<Button>, held: &[Button], clicks: u32) -> Value {
+    let buttons: u8 = held.iter().copied().map(bit).sum();
+    json!({
+        "type": kind, "x": at.x.floor(), "y": at.y.floor(), "clickCount": clicks, "buttons": buttons,
+        "button": button.map_or(json!("none"), |button| json!(button)), "force": if buttons > 0 { 0.5 } else { 0.0 },
+    })
+}
+
+fn bit(button: Button) -> u8 {
     match button {
         Button::Left => 1,
         Button::Right => 2,
@@ -70,10 +78,6 @@ impl Presses {
             Input::Pause(time) => return Some(Paced::Pause(time)),
             _ => return None,
         };
-        let buttons: u8 = self.held.iter().copied().map(bit).sum();
-        Some(Paced::Event(json!({
-            "type": kind, "x": self.at.x.floor(), "y": self.at.y.floor(), "clickCount": clicks, "buttons": buttons,
-            "button": button.map_or(json!("none"), |button| json!(button)), "force": if buttons > 0 { 0.5 } else { 0.0 },
-        })))
+        Some(Paced::Event(mouse_event(kind, self.at, button, &self.held, clicks)))
     }
 }

@@ -24,18 +24,25 @@ impl Poll {
         Self { began, limit, last_look: began, looks: 0 }
     }
 
-    /// Pauses, then looks; `None` once time is up. The first look is at once, and the last at the deadline.
-    pub async fn next<T>(&mut self, look: impl Future<Output = Result<T>>) -> Result<Option<T>> {
-        let deadline = self.deadline();
+    /// Pauses until the next look is due; false once time is up. The first is at once, and the last at the deadline.
+    pub async fn is_due(&mut self) -> bool {
         if self.looks > 0 {
-            if self.last_look >= deadline {
-                return Ok(None);
+            if self.last_look >= self.deadline() {
+                return false;
             }
             let pause = LONGEST_PAUSE.min(FIRST_PAUSE.saturating_mul(self.looks));
-            sleep_until(deadline.min(Instant::now() + pause)).await;
+            sleep_until(self.deadline().min(Instant::now() + pause)).await;
         }
         (self.looks, self.last_look) = (self.looks + 1, Instant::now());
-        timeout_at(deadline.max(self.last_look + LOOK_TIME), look).await.ok().transpose()
+        true
+    }
+
+    /// Takes the next look; `None` once time is up.
+    pub async fn next<T>(&mut self, look: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+        if !self.is_due().await {
+            return Ok(None);
+        }
+        timeout_at(self.deadline().max(self.last_look + LOOK_TIME), look).await.ok().transpose()
     }
 
     pub fn deadline(&self) -> Instant {
