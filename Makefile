@@ -5,6 +5,7 @@ LOAD_TESTS = $(if $(filter file,$(origin TESTS)),tests/load/*.test.js)
 # What must hold wherever the browser runs.
 CORE_TESTS ?= $(patsubst %,tests/e2e/%.test.js,navigation tasks browser-action settle)
 NODE_TEST = node --test --test-reporter=spec --test-concurrency=2
+FUZZ = CARGO_PROFILE_RELEASE_LTO=false CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo fuzz run --sanitizer none --codegen-units 16
 TABWIRE = target/release/tabwire
 
 export PATH := $(CURDIR)/drivers/.local/bin:$(PATH)
@@ -29,7 +30,7 @@ soak: release
 # The parsers are safe Rust, so no sanitizer is needed, and so no nightly compiler.
 fuzz:
 	cargo fuzz --version || cargo install --locked cargo-fuzz
-	cargo fuzz run --sanitizer none parsers -- -dict=fuzz/words.dict -max_len=300 -max_total_time=300 $(ARGS)
+	for parser in $$(cargo fuzz list); do $(FUZZ) $$parser -- -dict=fuzz/words.dict -max_len=300 -max_total_time=60 $(ARGS) || exit; done
 
 lint:
 	ci/setup.sh lint

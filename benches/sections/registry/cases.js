@@ -179,7 +179,7 @@ const ALERT = [run('alert("hi")')];
 /** @type {Step[]} */
 const ASK = [['request_human_input', { prompt: 'Code?' }]];
 /** @type {Step[]} */
-const FETCH = [['get_requests'], run(`fetch('/dot.svg').then((response) => response.text())`)];
+const FETCH = [['get_requests'], run(`fetch('/dot.gif').then((response) => response.text())`)];
 /** @type {Step} */
 const DOWNLOAD = ['click_element_by_selector', { selector: '#save' }];
 /** @type {Step} */
@@ -250,9 +250,9 @@ const STATE = {
   },
   list_downloads: { before: [DOWNLOAD], reply: (data) => data.count > 0 },
   get_download: { before: [DOWNLOAD], reply: (data) => data.size === 2 },
-  get_requests: { before: FETCH, params: { filter: 'dot.svg' }, reply: (data) => data.count > 0 },
-  wait_for_response: { before: FETCH, params: { urlPattern: 'dot.svg' }, reply: (data) => data.status === 200 },
-  get_response_body: { before: FETCH, params: { filter: 'dot.svg' }, reply: (data) => data.bodyLength > 0 },
+  get_requests: { before: FETCH, params: { filter: 'dot.gif' }, reply: (data) => data.count > 0 },
+  wait_for_response: { before: FETCH, params: { urlPattern: 'dot.gif' }, reply: (data) => data.status === 200 },
+  get_response_body: { before: FETCH, params: { filter: 'dot.gif' }, reply: (data) => data.bodyLength > 0 },
   get_page_diagnostics: read({}, (data) => data.page.title === 'Workbench'),
   route: { before: [['unroute']], params: BLOCK[1], page: `${SLOW}.then((text) => text === 'mocked')` },
   unroute: { before: [BLOCK], page: `${SLOW}.then((text) => text === 'ok')` },
