@@ -5,12 +5,12 @@ LOAD_TESTS = $(if $(filter file,$(origin TESTS)),tests/load/*.test.js)
 # What must hold wherever the browser runs.
 CORE_TESTS ?= $(patsubst %,tests/e2e/%.test.js,navigation tasks browser-action settle)
 NODE_TEST = node --test --test-reporter=spec --test-concurrency=2
-FUZZ = CARGO_PROFILE_RELEASE_LTO=false CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo fuzz run --sanitizer none --codegen-units 16
+FUZZ = CARGO_PROFILE_RELEASE_LTO=false CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo fuzz run --sanitizer none --codegen-units 16 --target-dir target/fuzz
 TABWIRE = target/release/tabwire
 
 export PATH := $(CURDIR)/drivers/.local/bin:$(PATH)
 
-.PHONY: run test test-remote test-grid soak fuzz lint docs bench bench-peers demo dist browsers release test-build
+.PHONY: run test test-remote test-grid test-install soak fuzz lint docs bench bench-peers demo dist browsers release test-build
 
 run: browsers release
 	$(TABWIRE) serve $(ARGS)
@@ -22,6 +22,9 @@ test: test-build
 
 test-remote test-grid: test-%: test-build
 	node tests/support/elsewhere/run.js $* $(NODE_TEST) $(CORE_TESTS)
+
+test-install: browsers
+	ci/install-check.sh
 
 soak: release
 	ci/setup.sh test

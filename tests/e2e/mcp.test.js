@@ -9,8 +9,8 @@ import { BINARY, TARGETS } from '../support/service.js';
 import { startSite } from '../support/site.js';
 import { eventually } from '../support/suite.js';
 
-async function connect(t, args = []) {
-  const transport = new StdioClientTransport({ command: BINARY, args: ['mcp', ...args], env: workspace().env });
+async function connect(t, args = [], env = {}) {
+  const transport = new StdioClientTransport({ command: BINARY, args: ['mcp', ...args], env: { ...workspace().env, ...env } });
   const client = new Client({ name: 'test', version: '1' });
   await client.connect(transport);
   t.after(() => client.close());
@@ -76,5 +76,25 @@ for (const { name, browser, wire } of TARGETS) {
     const started = descendants(pid);
     await client.close();
     await eventually(() => assert.deepEqual(survivors(started), []));
+  });
+}
+
+for (const { browser, wire, name } of TARGETS) {
+  test(`mcp and run keep to --allow-domain and --secret [${name}]`, async (t) => {
+    const site = await startSite();
+    t.after(site.close);
+    const [flags, env] = [['--browser', browser, '--wire', wire, '--allow-domain', '127.0.0.1', '--secret', `CODE=${site.a}`], { CODE: 'open-sesame' }];
+    const [url, away] = [site.page(`<input onkeyup="fetch('/ok?' + value)">`), `${site.a}/redirect?to=${site.b}/ok?away`];
+    const typed = () => site.requests.filter((path) => path === '/ok?open-sesame').length;
+
+    const { call, text } = await connect(t, flags, env);
+    await text('navigate', { url });
+    assert.doesNotMatch(await text('type', { selector: 'input', secret: 'CODE' }), /sesame/);
+    assert.match((await call('navigate', { url: away })).content[0].text, /^URL_BLOCKED/);
+    assert.equal(typed(), 1);
+
+    const steps = [{ navigate: { url } }, { input_text_by_selector: { selector: 'input', secret: 'CODE' } }, { navigate: { url: away } }];
+    const { status, all } = await workspace({ 'a.json': JSON.stringify({ steps }) }).tabwire(['run', 'a.json', ...flags], env);
+    assert.deepEqual([status, /URL_BLOCKED/.test(all), /sesame/.test(all), typed(), site.requests.includes('/ok?away')], [1, true, false, 2, false], all);
   });
 }
