@@ -40,7 +40,7 @@ main_job() {
     for browser in chrome firefox; do
         local call=("${tabwire[@]}" call --server "$url" --id "$browser")
         "${call[@]}" start "browser=$browser" >/dev/null
-        "${call[@]}" navigate 'url=data:text/html,<button onclick="document.title=`Clicked`">Go</button>' >/dev/null
+        "${call[@]}" navigate 'url=data:text/html,<button name=Clicked onclick="document.title=name">Go</button>' >/dev/null
         "${call[@]}" click_element_by_text text=Go >/dev/null
         "${call[@]}" get_title | grep Clicked >/dev/null
         "${call[@]}" screenshot format=webp | grep 'image/webp' >/dev/null

@@ -44,10 +44,11 @@ const workers = Array.from({ length: tasks }, (_, number) => {
   return new Worker({ id: `${engine.name}${number}`, number, engine, isolated, line, ledger, origin: number % 3 ? site.a : site.b, random: randomStream(`${seed} ${number}`) });
 });
 
-const reached = async (count) => {
-  while (ledger.commands < count && !failed()) await delay(20);
-};
+let struck = 0;
 const failed = () => ledger.violations.length > 0;
+async function reached(commandCount, faultCount = 0) {
+  while ((ledger.commands < commandCount || struck < faultCount) && !failed()) await delay(20);
+}
 const allStarted = () => eventually(() => assert.ok(failed() || workers.every(({ pages }) => pages.length > 0), 'not every task has started'), 180_000);
 
 /** Spreads the faults over the commands. Each kind comes up on each engine before any comes again. */
@@ -55,7 +56,7 @@ async function strike() {
   const gap = commands / faults;
   let deck = [];
   await allStarted();
-  for (let struck = 0; struck < faults && !failed(); ) {
+  while (struck < faults && !failed()) {
     await reached(Math.max((struck + 0.5) * gap, ledger.commands + gap / 2));
     if (deck.length === 0) deck = engines.flatMap((engine) => Object.keys(FAULTS).map((kind) => ({ kind, engine })));
     const [{ kind, engine }] = deck.splice(random.below(deck.length), 1);
@@ -71,10 +72,10 @@ async function strike() {
 async function watchMemory() {
   const samples = [];
   for (let sample = 1; sample <= MEMORY_SAMPLES && !failed(); sample++) {
-    await reached((sample * commands) / MEMORY_SAMPLES);
+    await reached((sample * commands) / MEMORY_SAMPLES, (sample * faults) / MEMORY_SAMPLES);
     const { own, tree } = memoryOf(service.pid);
     samples.push({ own: Math.round(own), tree: Math.round(tree) });
-    console.error(`[${Math.round(process.uptime())} s] ${ledger.commands} commands`);
+    console.error(`[${Math.round(process.uptime())} s] ${ledger.commands} commands, ${struck} faults`);
   }
   return samples;
 }

@@ -3,6 +3,8 @@
 /**
  * @typedef {object} Hooks
  * @property {(element: Element) => boolean} hasClickListener
+ * @property {(path: EventTarget[]) => boolean} hearsTyping
+ * @property {(target: EventTarget, type: string, listener: (event: Event) => void, options: AddEventListenerOptions) => void} listen
  * @property {Pick<Window, 'setTimeout' | 'clearTimeout' | 'requestAnimationFrame'>} native
  */
 
