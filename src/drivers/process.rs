@@ -26,10 +26,12 @@ use crate::{
 };
 
 /// Waits until the service closes its pipe or dies, then ends the driver's process group and removes its folder.
+/// Zombies are not waited for, since a container's first process may be slow to collect them.
 const WATCHDOG: &str = r#"trap '' HUP INT TERM
 read -r group; read -r _
 kill -s KILL -- "-$group"
-tries=0; while kill -s 0 -- "-$group" && [ $((tries += 1)) -lt 50 ]; do sleep 0.02; done
+alive() { ps -A -o pgid= -o stat= | grep -q "^ *$group  *[^Z ]"; }
+tries=0; while alive && [ $((tries += 1)) -lt 50 ]; do sleep 0.02; done
 rm -rf -- "$1""#;
 
 /// geckodriver asks Firefox to quit when one content process dies, which would end every task.
