@@ -19,7 +19,8 @@ as_user=()
 install_by() {
     case $1 in
     path) cargo install --locked --path . --target-dir target --root "$work/path" ;;
-    git) cargo install --locked --git "file://$source" --target-dir target --root "$work/git" tabwire ;;
+    # In the checkout's target folder, Cargo would take the checkout's build for this one's.
+    git) cargo install --locked --git "file://$source" --root "$work/git" tabwire ;;
     archive)
         mkdir -p "$work/archive/bin"
         tar -xzf "$(make --silent dist | tail -n 1)" --strip-components 1 -C "$work/archive/bin"

@@ -1,17 +1,21 @@
 //! Bounds the replies that wait for a client which has stopped reading.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicUsize, Ordering},
-};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::error::{Code, Result};
 
-/// The bytes in one connection's finished replies that its socket has not taken.
+/// One connection's finished replies that its socket has not taken.
 #[derive(Clone, Default)]
-pub struct Backlog(Arc<AtomicUsize>);
+pub struct Backlog(Arc<Mutex<Load>>);
+
+#[derive(Default)]
+struct Load {
+    replies: usize,
+    bytes: usize,
+}
 
 /// One reply's part of a backlog, until it is dropped.
 pub struct Unread(Backlog, usize);
@@ -19,12 +23,15 @@ pub struct Unread(Backlog, usize);
 impl Backlog {
     pub fn add(&self, outcome: &Result<Value>) -> Unread {
         let size = outcome.as_ref().map_or_else(|error| error.details.values().map(weigh).sum(), weigh);
-        self.0.fetch_add(size, Ordering::Relaxed);
+        let mut load = self.0.lock();
+        (load.replies, load.bytes) = (load.replies + 1, load.bytes + size);
         Unread(self.clone(), size)
     }
 
     pub fn check(&self, most: usize) -> Result<()> {
-        if self.0.load(Ordering::Relaxed) <= most {
+        let load = self.0.lock();
+        // One reply, however large, may simply not have been picked up yet.
+        if load.replies <= 1 || load.bytes <= most {
             return Ok(());
         }
         let message =
@@ -35,7 +42,8 @@ impl Backlog {
 
 impl Drop for Unread {
     fn drop(&mut self) {
-        self.0.0.fetch_sub(self.1, Ordering::Relaxed);
+        let mut load = self.0.0.lock();
+        (load.replies, load.bytes) = (load.replies - 1, load.bytes - self.1);
     }
 }
 

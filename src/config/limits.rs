@@ -5,10 +5,10 @@ use serde::Serialize;
 #[derive(Clone, Debug, clap::Args, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Limits {
-    /// Close a headless task after this many seconds without a command, and a headless browser as long after its last task; 0 never does
+    /// Close a headless task or browser after this many seconds without a command or task; 0 never does
     #[arg(long, value_name = "SECONDS", default_value_t = 1800)]
     pub idle_timeout: u64,
-    /// Replace a headless browser, once its tasks have closed, after it has loaded this many pages; a closed tab counts as 100
+    /// Replace a headless browser that has loaded this many pages, once it is free; a closed tab counts as 100
     #[arg(long, value_name = "PAGES", default_value_t = 20_000)]
     pub recycle_after: u64,
     /// Largest message from a client

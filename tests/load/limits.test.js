@@ -71,7 +71,9 @@ forEachTarget('limits', (world) => {
       if (ok) assert.equal(data.result.length, 2e6);
       else assert.deepEqual([data.errorCode, data.actionExecuted, /--max-unread-bytes/.test(msg)], ['LIMIT_EXCEEDED', false, true]);
     }
-    assert.equal((await deaf.call(task.id, 'execute_js', { body: 'big.length' })).result, 2e6);
+    // One reply past the limit is no backlog.
+    const [many, next] = await Promise.all(['Array(2e5).fill(0)', 'big.length'].map((body) => deaf.call(task.id, 'execute_js', { body })));
+    assert.deepEqual([many.result.length, next.result], [2e5, 2e6]);
     deaf.close();
   });
 

@@ -143,12 +143,8 @@ async fn run(call: Call, Given(params): Given) -> Result<Reply> {
         match seen.receipt.picture.as_ref().filter(|picture| picture.format == format) {
             Some(picture) => files::store(&task.config, path, &picture.bytes).await?,
             None => {
-                files::store(
-                    &task.config,
-                    path,
-                    &task.page().await?.screenshot(None, Encoding { format, ..encoding }).await?.bytes,
-                )
-                .await?
+                let picture = task.page().await?.screenshot(None, Encoding { format, ..encoding }).await?;
+                files::store(&task.config, path, &picture.bytes).await?
             }
         }
     }

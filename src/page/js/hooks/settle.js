@@ -81,7 +81,8 @@ function unfinished(current) {
 /**
  * Waits up to `slice` ms for the action's work to end.
  * @param {{slice: number, frame: boolean, step: boolean, dom: boolean, scripts: boolean}} request `frame` lets a frame's
- *   observers run first, unless this is a `step` that left the DOM alone; `dom` also waits for a still DOM, and `scripts` says that scripts have just arrived
+ *   observers run first, unless this is a `step` that left the DOM alone; `dom` also waits for a still DOM, and `scripts`
+ *   says that scripts have just arrived
  */
 async function settleAction({ slice, frame, step, dom, scripts }) {
   const current = (action ??= newAction(ACTION_HORIZON));
