@@ -2,9 +2,10 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { json } from 'node:stream/consumers';
+import { freePorts } from '../../tests/support/elsewhere/relay.js';
 import { WebSocket } from 'ws';
 import { startServer } from './child.js';
-import { SANDBOX_ARGS, VIEWPORT, freePort, program } from './machine.js';
+import { SANDBOX_ARGS, VIEWPORT, program } from './machine.js';
 
 /**
  * @typedef {import('./scope.js').Scope} Scope
@@ -49,7 +50,7 @@ export const clickAt = ({ x, y }) => ({
 
 /** @param {Scope} scope @param {string} browser @returns {Promise<string>} the driver's URL */
 export async function startDriver(scope, browser) {
-  const port = await freePort();
+  const [port] = await freePorts(1);
   if (browser === 'chrome') await startServer(scope, program('chromedriver'), [`--port=${port}`], /started successfully/);
   else await startServer(scope, program('geckodriver'), [`--port=${port}`, '--websocket-port=0'], /Listening on/);
   return `http://127.0.0.1:${port}`;

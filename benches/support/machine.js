@@ -1,7 +1,6 @@
 // What the benchmarks run on: programs, hardware, memory.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { createServer } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { once } from 'node:events';
@@ -48,13 +47,6 @@ export function temporaryFolder(scope) {
 export async function listen(server) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return /** @type {import('node:net').AddressInfo} */ (server.address()).port;
-}
-
-export async function freePort() {
-  const server = createServer();
-  const port = await listen(server);
-  await once(server.close(), 'close');
-  return port;
 }
 
 /** Linux can share out the pages that processes have in common; elsewhere each counts them whole. @param {{pid: number, rss: number}} entry */

@@ -37,6 +37,8 @@ rm -rf -- "$1""#;
 /// geckodriver asks Firefox to quit when one content process dies, which would end every task.
 const FIREFOX_LAUNCHER: &str = "#!/bin/sh\nunset MOZ_CRASHREPORTER_SHUTDOWN\nexec \"$TABWIRE_FIREFOX\" \"$@\"\n";
 
+/// chromedriver picks a port that is free for IPv6, and exits if IPv4's of that number is taken.
+const PORT_ATTEMPTS: usize = 5;
 const KEPT_OUTPUT_LINES: usize = 8;
 
 pub struct DriverProcess {
@@ -54,7 +56,14 @@ pub struct DriverProcess {
 
 impl DriverProcess {
     pub async fn spawn(kind: BrowserKind, driver: &Path, browser: &Path) -> Result<Self> {
-        let spawned = Self::try_spawn(Engine::of(kind), driver, browser).await;
+        let attempt = || Self::try_spawn(Engine::of(kind), driver, browser);
+        let mut spawned = attempt().await;
+        for _ in 1..PORT_ATTEMPTS {
+            match &spawned {
+                Err(cause) if cause.to_string().contains("port not available") => spawned = attempt().await,
+                _ => break,
+            }
+        }
         let doing = format!("{} did not start (to install it: {})", driver.display(), install_command(kind));
         spawned.context(Code::BrowserUnavailable, doing)
     }

@@ -2,8 +2,9 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, statSync } from 'node:fs';
+import { chmodSync, readdirSync, statSync } from 'node:fs';
 import { test } from 'node:test';
+import { workspace } from '../support/cli.js';
 import { colourAt } from '../support/pixels.js';
 import { RENDERER, descendants, survivors } from '../support/processes.js';
 import { startService } from '../support/service.js';
@@ -110,6 +111,14 @@ forEachTarget('browsers', (world) => {
       assert.match(msg, /(apt-get|brew) install/);
       await eventually(() => assert.deepEqual([descendants(service.pid), readdirSync(service.tmp)], [[], []]));
     }
+  });
+
+  if (world.name === 'chrome-bidi') test('a chromedriver whose port is taken is started again', async (context) => {
+    const { folder } = workspace({ driver: `#!/bin/sh\n[ -e "$0.tried" ] && exec chromedriver "$@"\ntouch "$0.tried"; echo 'IPv4 port not available. Exiting...'` });
+    chmodSync(`${folder}/driver`, 0o755);
+    const { client } = await ownService(context, { args: ['--driver-path', `chrome=${folder}/driver`] });
+    await client.call('a', 'start', { ephemeral: true });
+    assert.ok(statSync(`${folder}/driver.tried`).isFile());
   });
 
   test('a visible window replaces an idle headless browser, but not a busy one', async (context) => {

@@ -1,8 +1,7 @@
 // The page code works out roles and accessible names itself. Here the browsers' own answers check it.
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { driverStatus, findProgram, startDaemon } from '../support/elsewhere/daemon.js';
+import { freePorts } from '../support/elsewhere/relay.js';
 import { pageTests } from '../support/page-tests.js';
 
 const CONTROLS = `<style>.star::before { content: "Star" }</style><span id="a">Billing</span><span id="b" hidden>address</span>
@@ -21,14 +20,6 @@ const CONTROLS = `<style>.star::before { content: "Star" }</style><span id="a">B
   <h3 data-c>Title</h3><fieldset data-c><legend>Contact</legend></fieldset><nav data-c aria-label="Main"></nav>
   <button data-c><span><template shadowrootmode="open">In <slot></slot></template>shadow</span></button>`;
 
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
-
 function capabilities(browser) {
   if (browser === 'firefox') return { 'moz:firefoxOptions': { args: ['-headless'] } };
   const args = ['--headless', '--disable-background-networking', ...(process.getuid() === 0 ? ['--no-sandbox'] : [])];
@@ -37,7 +28,7 @@ function capabilities(browser) {
 
 /** The role and name that the browser gives each marked element. */
 async function askBrowser(browser, pageUrl) {
-  const port = await freePort();
+  const [port] = await freePorts(1);
   const url = `http://127.0.0.1:${port}`;
   const driver = browser === 'firefox' ? startDaemon('geckodriver', [`--port=${port}`, '--websocket-port=0']) : startDaemon('chromedriver', [`--port=${port}`]);
   const ask = async (path, body, method = body ? 'POST' : 'GET') => {

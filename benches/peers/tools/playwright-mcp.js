@@ -1,8 +1,9 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { freePorts } from '../../../tests/support/elsewhere/relay.js';
 import { startServer } from '../../support/child.js';
-import { SANDBOX_ARGS, VIEWPORT, freePort, program, temporaryFolder } from '../../support/machine.js';
+import { SANDBOX_ARGS, VIEWPORT, program, temporaryFolder } from '../../support/machine.js';
 import { installed } from './tool.js';
 
 const FIELD_TYPES = { text: 'textbox', select: 'combobox', checkbox: 'checkbox' };
@@ -69,7 +70,7 @@ const server = (name, flags) => ({
       return { open: async () => page };
     }
     // Over HTTP all clients share one server and one browser, which is its leanest set-up.
-    const port = await freePort();
+    const [port] = await freePorts(1);
     const { pid } = await startServer(scope, process.execPath, [...args, '--host=127.0.0.1', `--port=${port}`], /Listening on/, {
       cwd,
     });

@@ -1,4 +1,5 @@
 // TCP plumbing on loopback: published ports, added delay and cut links.
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import net from 'node:net';
 
@@ -46,10 +47,16 @@ export function startDelayedLink(url, roundTripMs = 20) {
   return startRelay({ host: '127.0.0.1', port: Number(new URL(url).port) }, { roundTripMs });
 }
 
+/** Below the range that the system gives to outgoing connections, any of which could take a port meanwhile. */
+const UNASSIGNED = { first: 20_000, count: 12_000 };
+
 /** Distinct loopback ports that were free a moment ago, for programs that cannot pick their own. */
 export async function freePorts(count) {
-  const servers = Array.from({ length: count }, () => net.createServer().listen(0, '127.0.0.1'));
-  await Promise.all(servers.map((server) => once(server, 'listening')));
+  const servers = [];
+  while (servers.length < count) {
+    const server = net.createServer().listen(UNASSIGNED.first + randomInt(UNASSIGNED.count), '127.0.0.1');
+    await once(server, 'listening').then(() => servers.push(server), () => {});
+  }
   const ports = servers.map((server) => server.address().port);
   await Promise.all(servers.map((server) => once(server.close(), 'close')));
   return ports;
