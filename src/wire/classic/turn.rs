@@ -26,6 +26,8 @@ const BROWSER_GONE: &[&str] = &[
     "chrome not reachable",
     "without establishing a connection",
     "Failed to decode response from marionette",
+    // A Grid's hub has lost the node.
+    "Unable to execute request for an existing session",
 ];
 
 pub struct Shared {
