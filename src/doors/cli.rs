@@ -108,7 +108,11 @@ pub fn main() -> ExitCode {
     let filter = EnvFilter::try_from_env("TABWIRE_LOG").unwrap_or_else(|_| EnvFilter::new(level));
     // A traced handshake would show the credentials of a --driver.
     let filter = filter.add_directive("tungstenite::handshake=off".parse().expect("a valid directive"));
-    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(|| crate::config::secrets::MaskedStderr);
+    // Reporting that stderr is closed would panic, in whichever task had logged.
+    let logs = tracing_subscriber::fmt()
+        .log_internal_errors(false)
+        .with_env_filter(filter)
+        .with_writer(|| crate::config::secrets::MaskedStderr);
     match &cli {
         Cli::Serve(flags) if flags.log_json => logs.json().init(),
         _ => logs.with_ansi(std::io::stderr().is_terminal()).init(),

@@ -4,6 +4,15 @@ import { startService } from '../support/service.js';
 import { eventually, forEachTarget } from '../support/suite.js';
 
 forEachTarget('operations', (world) => {
+  test('a service whose log nobody reads still starts browsers and stops', async (context) => {
+    const service = await startService({ args: world.flags });
+    context.after(() => service.stop('SIGKILL'));
+    service.closeLog();
+    await (await service.connect()).call('a', 'start', { ephemeral: true });
+    process.kill(service.pid, 'SIGTERM');
+    assert.equal((await service.exited)[0], 0);
+  });
+
   test('SIGTERM lets a running command finish, and takes no new one', async (context) => {
     const service = await startService({ args: [...world.flags, '--stop-timeout', '60', '--log-json'] });
     context.after(() => service.stop());

@@ -114,6 +114,7 @@ export async function startService({ args = [], env = {}, dataDir, binary = BINA
     exited,
     pid: child.pid,
     log: () => log,
+    closeLog: () => child.stderr.destroy(),
     connect: (query = '', options = {}) => Client.connect(socketUrl + query, options),
     async stop(signal = 'SIGTERM') {
       child.kill(signal);
