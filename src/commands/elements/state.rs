@@ -94,7 +94,7 @@ impl Illustration {
         let (task, name) = (call.task()?, format!("state-{}-{}.png", snapshot.version, epoch_ms()));
         let path = capture::resolve(&task, &name)?;
         files::store(&task.config, &path, &picture.bytes).await?;
-        Ok(Illustrated { screenshot: Some(format!("/data/{}/{name}", task.id.as_str())), screenshot_path: Some(path) })
+        Ok(Illustrated { screenshot: files::served_at(&task.config, &path), screenshot_path: Some(path) })
     }
 }
 

@@ -15,7 +15,7 @@ use crate::{
     drivers::BidiSocket,
     error::{Code, Result},
     json::parse_lossy,
-    wire::{driver_error, text},
+    wire::{driver_error, text, without_nulls},
 };
 
 const LOST: &str = "the browser closed its connection";
@@ -101,6 +101,18 @@ impl Connection {
     /// Sends a command whose outcome nobody needs.
     pub fn notify(&self, method: &str, params: Value) {
         drop(self.call(method, params));
+    }
+
+    /// Sends a DevTools command through the driver at once: to a page's session, or without one to the browser.
+    pub fn devtools(
+        &self,
+        session: Option<&str>,
+        method: &str,
+        params: Value,
+    ) -> impl Future<Output = Result<Value>> + use<> {
+        let command = without_nulls(json!({"method": method, "params": params, "session": session}));
+        let reply = self.call("goog:cdp.sendCommand", command);
+        async { Ok(reply.await?["result"].take()) }
     }
 
     fn receive(&self, frame: &str, listener: &dyn Listener) {

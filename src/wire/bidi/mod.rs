@@ -79,9 +79,8 @@ impl Bidi {
     /// Sends a DevTools command to an adopted window, at once.
     fn devtools(&self, window: &WindowId, method: &str, params: Value) -> impl Future<Output = Result<Value>> + use<> {
         let session = self.state(window, |state| state.devtools_session.clone()).flatten();
-        let send = |session| json!({"method": method, "params": params, "session": session});
-        let reply = session.map(|session| self.connection.call("goog:cdp.sendCommand", send(session)));
-        async { Ok(reply.ok_or_else(|| Code::PageNavigating.error("the tab is closed"))?.await?["result"].take()) }
+        let reply = session.map(|session| self.connection.devtools(Some(&session), method, params));
+        async { reply.ok_or_else(|| Code::PageNavigating.error("the tab is closed"))?.await }
     }
 
     /// Sends a DevTools command that is about a whole jar.
@@ -89,7 +88,7 @@ impl Bidi {
         if let Some(jar) = jar {
             params["browserContextId"] = jar.0.as_str().into();
         }
-        Ok(self.call("goog:cdp.sendCommand", json!({"method": method, "params": params})).await?["result"].take())
+        self.connection.devtools(None, method, params).await
     }
 
     async fn remote_value(&self, frame: &FrameId, expression: &str) -> Result<Value> {

@@ -25,8 +25,7 @@ impl Popups {
             return;
         }
         let send = |(_, session): &(WindowId, String), params: Value| {
-            let command = json!({"method": "Target.setDiscoverTargets", "params": params, "session": session});
-            connection.notify("goog:cdp.sendCommand", command);
+            drop(connection.devtools(Some(session), "Target.setDiscoverTargets", params));
         };
         let next = windows.iter().find_map(|(window, state)| Some((window.clone(), state.devtools_session.clone()?)));
         next.iter().for_each(|next| send(next, json!({"discover": true, "filter": [{"type": "page"}]})));

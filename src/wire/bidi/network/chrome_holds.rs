@@ -63,10 +63,9 @@ impl Bidi {
         let session = self.call("goog:cdp.getSession", json!({"context": tab})).await?["session"].take();
         let browser = self.browser_devtools(None, "Target.getTargetInfo", json!({})).await?;
         let attach = json!({"targetId": browser["targetInfo"]["targetId"], "flatten": false});
-        let attach = json!({"method": "Target.attachToTarget", "params": attach, "session": session});
-        let nested = self.call("goog:cdp.sendCommand", attach).await?["result"]["sessionId"].take();
-        let enable = nest(&session, &nested, "Fetch.enable", json!({"handleAuthRequests": true}));
-        self.call("goog:cdp.sendCommand", enable).await?;
+        let nested =
+            self.connection.devtools(session.as_str(), "Target.attachToTarget", attach).await?["sessionId"].take();
+        send_nested(&self.connection, &session, &nested, "Fetch.enable", json!({"handleAuthRequests": true})).await?;
 
         // Open documents notice only when their own interception changes.
         let nothing = json!({"phases": ["beforeRequestSent"], "urlPatterns": [{"type": "string", "pattern": "http://none.invalid"}]});
@@ -75,9 +74,19 @@ impl Bidi {
     }
 }
 
-fn nest(session: &Value, nested: &Value, method: &str, params: Value) -> Value {
+fn send_nested(
+    connection: &Connection,
+    session: &Value,
+    nested: &Value,
+    method: &str,
+    params: Value,
+) -> impl Future<Output = Result<Value>> + use<> {
     let message = json!({"id": 1, "method": method, "params": params}).to_string();
-    json!({"method": "Target.sendMessageToTarget", "params": {"sessionId": nested, "message": message}, "session": session})
+    connection.devtools(
+        session.as_str(),
+        "Target.sendMessageToTarget",
+        json!({"sessionId": nested, "message": message}),
+    )
 }
 
 /// Reads a `NESTED_MESSAGE`: the held request, and its frame.
@@ -95,7 +104,7 @@ pub fn held(connection: &Connection, relayed: &Value) -> Option<(Traffic, String
     let hold = Hold::new(move |verdict| {
         let (method, mut params) = command(verdict, challenged);
         params["requestId"] = id;
-        connection.notify("goog:cdp.sendCommand", nest(&session, &nested, method, params));
+        drop(send_nested(&connection, &session, &nested, method, params));
     });
     let traffic = Traffic { stage, hold, ..chrome_records::describe(event, &event["resourceType"]) };
     Some((traffic, text(&event["frameId"]).to_owned()))

@@ -55,8 +55,7 @@ impl Bidi {
             Side::Request => ("Network.getRequestPostData", "postData"),
             Side::Response => ("Network.getResponseBody", "body"),
         };
-        let command = json!({"method": method, "params": {"requestId": request}, "session": session});
-        let found = self.call("goog:cdp.sendCommand", command).await?["result"].take();
+        let found = self.connection.devtools(Some(session), method, json!({"requestId": request})).await?;
         match found["base64Encoded"] == true {
             true => BASE64_STANDARD.decode(text(&found[field])).context(Code::ActionFailed, "decoding a body"),
             false => Ok(text(&found[field]).into()),
