@@ -19,8 +19,8 @@ function browserScopes() {
     ...pageCode
       .filter((entry) => entry.isDirectory())
       .map(({ name }) => ({ folder: `${PAGE_CODE}/${name}`, options: SCRIPTS, shared: [`${PAGE_CODE}/*.d.ts`] })),
-    { folder: 'src/doors/dashboard/assets', options: { ...BROWSER, moduleDetection: 'force' } },
-    { folder: 'src/doors/run', options: SCRIPTS },
+    { folder: 'src/frontends/dashboard/assets', options: { ...BROWSER, moduleDetection: 'force' } },
+    { folder: 'src/frontends/run', options: SCRIPTS },
     { folder: 'src/drivers/firefox_extension', options: { ...SCRIPTS, types: ['firefox-webext-browser'] } },
   ].filter(({ folder }) => existsSync(join(root, folder)));
 }

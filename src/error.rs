@@ -75,7 +75,29 @@ pub enum Code {
     ActionFailed,
 }
 
+/// What a failed command did to the page or the task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    NotRun,
+    Ran,
+    Unknown,
+}
+
 impl Code {
+    /// What the code says by itself, for a command that does not track its effect.
+    fn usual_effect(self) -> Option<Effect> {
+        use Code::*;
+        match self {
+            InvalidParams | InvalidArgument | TaskNotFound | TaskAlreadyExists | DisplayUnavailable | ProfileInUse
+            | Unsupported | UrlBlocked | LimitExceeded | StaleElement | StaleSnapshot | ElementNotFound
+            | AmbiguousLocator | ElementHidden | ElementObscured | ElementDisabled | ElementReadOnly
+            | ElementNotEditable | PreconditionFailed => Some(Effect::NotRun),
+            EvalTimeout | CommandTimeout | CommandCancelled | ActionUncertain => Some(Effect::Unknown),
+            BrowserUnavailable | BrowserCrashed | NetworkError | ActionTimeout | PageNavigating | PopupNotOpened
+            | ContentNotReady | CaptureFailed | ActionFailed => None,
+        }
+    }
+
     fn retry_after_ms(self) -> Option<u64> {
         match self {
             Self::NetworkError => Some(5000),
@@ -88,7 +110,7 @@ impl Code {
 
     /// Makes an error with this code.
     pub fn error(self, message: impl Into<String>) -> Error {
-        Error { code: self, message: message.into(), details: Box::default() }
+        Error { code: self, message: message.into(), effect: None, details: Box::default() }
     }
 }
 
@@ -97,6 +119,7 @@ impl Code {
 pub struct Error {
     pub code: Code,
     pub message: String,
+    pub effect: Option<Effect>,
     /// Further fields of the reply's `data`.
     pub details: Box<Map<String, Value>>,
 }
@@ -107,32 +130,29 @@ impl Error {
         self
     }
 
-    /// Adds the field unless a lower layer, which knew better, has set it.
-    pub fn with_default(self, name: &str, value: impl Serialize) -> Self {
-        if self.details.contains_key(name) { self } else { self.with(name, value) }
-    }
-
     pub fn retry_after(self, milliseconds: u64) -> Self {
         self.with("retryable", true).with("retryAfterMs", milliseconds)
     }
 
-    pub fn not_executed(self) -> Self {
-        self.with_default("actionExecuted", false)
-    }
-
-    pub fn outcome_unknown(self) -> Self {
-        if self.details.contains_key("actionExecuted") { self } else { self.with("outcomeUnknown", true) }
+    pub fn with_effect(self, effect: Effect) -> Self {
+        Self { effect: Some(effect), ..self }
     }
 
     /// The `data` of a failure reply.
     pub fn data(&self) -> Map<String, Value> {
-        let retry_after = self.code.retry_after_ms().filter(|_| !self.details.contains_key("outcomeUnknown"));
+        let effect = self.effect.or(self.code.usual_effect());
+        let retry_after = self.code.retry_after_ms().filter(|_| effect != Some(Effect::Unknown));
         let mut data = Map::new();
         data.insert("errorCode".into(), json!(self.code));
         data.insert("retryable".into(), retry_after.is_some().into());
         data.extend(retry_after.map(|wait| ("retryAfterMs".into(), wait.into())));
         if self.code == Code::InvalidArgument {
             data.insert("invalidArgument".into(), true.into());
+        }
+        match effect {
+            Some(Effect::Unknown) => _ = data.insert("outcomeUnknown".into(), true.into()),
+            Some(known) => _ = data.insert("actionExecuted".into(), (known == Effect::Ran).into()),
+            None => {}
         }
         data.extend(self.details.as_ref().clone());
         data

@@ -1,6 +1,6 @@
 //! tabwire's layers, from the top. Each imports only those after it; docs/architecture.md explains them.
 
-pub mod doors;
+pub mod frontends;
 
 pub mod commands;
 
@@ -8,7 +8,7 @@ pub mod tasks;
 
 pub mod page;
 
-pub mod wire;
+pub mod backend;
 
 pub mod drivers;
 

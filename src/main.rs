@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    tabwire::doors::cli::main()
+    tabwire::frontends::cli::main()
 }

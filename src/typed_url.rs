@@ -18,8 +18,7 @@ pub fn complete(typed: &str) -> Result<Url> {
         false => Url::parse(&format!("http://{typed}"))
             .and_then(|url| if is_loopback(&url) { Ok(url) } else { Url::parse(&format!("https://{typed}")) }),
     };
-    parsed
-        .map_err(|cause| Code::InvalidArgument.error(format!("\"{typed:.200}\" is not a URL: {cause}")).not_executed())
+    parsed.map_err(|cause| Code::InvalidArgument.error(format!("\"{typed:.200}\" is not a URL: {cause}")))
 }
 
 pub fn is_loopback(url: &Url) -> bool {

@@ -43,7 +43,7 @@ impl UrlPattern {
 
     fn compile(source: &str, expression: &str) -> Result<Self> {
         let regex = Regex::new(expression).context(Code::InvalidArgument, "compiling the URL pattern");
-        Ok(Self { source: source.to_owned(), regex: regex.map_err(Error::not_executed)? })
+        Ok(Self { source: source.to_owned(), regex: regex? })
     }
 
     /// People write `/café` where browsers write `/caf%C3%A9`, so either spelling matches.
@@ -63,14 +63,12 @@ impl fmt::Display for UrlPattern {
 }
 
 fn invalid(source: &str, cause: &str) -> Error {
-    Code::InvalidArgument.error(format!("the URL pattern `{source}` is invalid: {cause}")).not_executed()
+    Code::InvalidArgument.error(format!("the URL pattern `{source}` is invalid: {cause}"))
 }
 
 fn checked(pattern: &str) -> Result<&str> {
     if pattern.len() > MAX_LENGTH {
-        return Err(Code::LimitExceeded
-            .error(format!("a URL pattern may have at most {MAX_LENGTH} bytes"))
-            .not_executed());
+        return Err(Code::LimitExceeded.error(format!("a URL pattern may have at most {MAX_LENGTH} bytes")));
     }
     let source = pattern.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     if source.is_empty() { Err(invalid(source, "it is empty")) } else { Ok(source) }

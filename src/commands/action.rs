@@ -8,10 +8,10 @@ use serde_json::Value;
 
 use super::{Call, elements};
 use crate::{
-    error::{Code, Error, Result},
+    backend::Point,
+    error::{Code, Effect, Error, Result},
     page::{Action, Aim, Download, Encoding, Picture, Settle, Settled},
     tasks::{TabInfo, Task, journal::DialogRecord},
-    wire::Point,
 };
 
 const EXPECTED_POPUP_TIMEOUT_MS: u64 = 10_000;
@@ -147,7 +147,7 @@ impl Acting {
         popup: Option<PopupOptions>,
         encoding: Option<Encoding>,
     ) -> Result<Receipt> {
-        let executed = |error: Error| error.with("actionExecuted", true).with("retryable", false);
+        let executed = |error: Error| error.with_effect(Effect::Ran).with("retryable", false);
         self.conclude(options, popup, encoding).await.map_err(executed)
     }
 
@@ -172,15 +172,15 @@ impl Acting {
 
         let newest = || task.tabs().pop().filter(|tab| tab.serial >= tabs_before);
         if let Some(PopupOptions { expect_popup, popup_timeout_ms }) = popup.filter(|_| newest().is_none()) {
-            let patience = popup_timeout_ms.unwrap_or(if expect_popup { EXPECTED_POPUP_TIMEOUT_MS } else { 0 });
-            if patience > 0 {
+            let timeout = popup_timeout_ms.unwrap_or(if expect_popup { EXPECTED_POPUP_TIMEOUT_MS } else { 0 });
+            if timeout > 0 {
                 let _ =
-                    tokio::time::timeout(Duration::from_millis(patience), task.more_tabs_than(self.tab_count_before))
+                    tokio::time::timeout(Duration::from_millis(timeout), task.more_tabs_than(self.tab_count_before))
                         .await;
             }
             if expect_popup && newest().is_none() {
                 return Err(
-                    Code::PopupNotOpened.error(format!("the action ran, but no tab opened within {patience} ms"))
+                    Code::PopupNotOpened.error(format!("the action ran, but no tab opened within {timeout} ms"))
                 );
             }
         }

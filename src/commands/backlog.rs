@@ -36,7 +36,7 @@ impl Backlog {
         }
         let message =
             format!("this connection has over {most} bytes of unread replies (--max-unread-bytes); read them first");
-        Err(Code::LimitExceeded.error(message).not_executed().retry_after(0))
+        Err(Code::LimitExceeded.error(message).retry_after(0))
     }
 }
 

@@ -76,7 +76,7 @@ struct StepResult {
 
 /// Validates one step of a batch or a scenario without running it.
 pub fn prepare_step(step: Value) -> Result<Prepared> {
-    let refuse = |message: &str| Err(Code::InvalidParams.error(message).not_executed());
+    let refuse = |message: &str| Err(Code::InvalidParams.error(message));
     let mut step = match step {
         Value::Object(step) => step,
         Value::String(method) => Map::from_iter([(method, Value::Null)]),
@@ -109,7 +109,7 @@ pub fn prepare_step(step: Value) -> Result<Prepared> {
 fn prepare_all(steps: Vec<Value>, most: usize) -> Result<Vec<Prepared>> {
     if steps.len() > most {
         let message = format!("a batch may have {most} steps (--max-batch-steps), not {}", steps.len());
-        return Err(Code::LimitExceeded.error(message).not_executed());
+        return Err(Code::LimitExceeded.error(message));
     }
     let (mut prepared, mut faults) =
         (Vec::new(), Vec::from_iter(steps.is_empty().then(|| "there are no steps".into())));

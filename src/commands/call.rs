@@ -34,9 +34,7 @@ pub(super) struct Notes {
 
 impl Call {
     pub fn id(&self) -> Result<&TaskId> {
-        self.id
-            .as_ref()
-            .ok_or_else(|| Code::InvalidParams.error("this command needs `id`, the task to run it in").not_executed())
+        self.id.as_ref().ok_or_else(|| Code::InvalidParams.error("this command needs `id`, the task to run it in"))
     }
 
     pub fn task(&self) -> Result<Arc<Task>> {

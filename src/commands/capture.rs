@@ -16,6 +16,7 @@ use super::{
     elements,
 };
 use crate::{
+    backend::{Rect, Viewport},
     config::Size,
     error::{Code, Result},
     page::{
@@ -23,7 +24,6 @@ use crate::{
         dom::{ACTION_TIMEOUT, Target},
     },
     tasks::{Feature, Task, files},
-    wire::{Rect, Viewport},
 };
 
 pub fn group() -> Group {
@@ -108,7 +108,7 @@ impl Output {
     fn encoding(&self) -> Result<Encoding> {
         let by_ending = self.path.as_deref().and_then(Format::of_path);
         if by_ending.zip(self.coding.format).is_some_and(|(ending, format)| ending != format) {
-            return Err(Code::InvalidArgument.error("`format` and the ending of `path` disagree").not_executed());
+            return Err(Code::InvalidArgument.error("`format` and the ending of `path` disagree"));
         }
         Ok(self.coding.encoding(Encoding {
             format: by_ending.unwrap_or(Format::Png),
@@ -188,9 +188,7 @@ async fn screenshot(call: Call, params: Screenshot) -> Result<Shot> {
         [Some(x), Some(y), Some(width), Some(height)] => Some(Rect { x, y, width, height }),
         [None, None, None, None] => None,
         _ => {
-            return Err(Code::InvalidParams
-                .error("a clip needs `clipX`, `clipY`, `clipWidth` and `clipHeight`")
-                .not_executed());
+            return Err(Code::InvalidParams.error("a clip needs `clipX`, `clipY`, `clipWidth` and `clipHeight`"));
         }
     };
     let dom = call.dom().await?;
@@ -203,8 +201,8 @@ async fn screenshot(call: Call, params: Screenshot) -> Result<Shot> {
 }
 
 async fn element_screenshot(call: Call, OfElement { target, timeout_ms, output }: OfElement) -> Result<Shot> {
-    let patience = timeout_ms.map_or(ACTION_TIMEOUT, Duration::from_millis);
-    let region = call.dom().await?.element_region(&target.query()?, patience).await?;
+    let timeout = timeout_ms.map_or(ACTION_TIMEOUT, Duration::from_millis);
+    let region = call.dom().await?.element_region(&target.query()?, timeout).await?;
     shoot(&call, Some(region), &output).await
 }
 

@@ -9,8 +9,8 @@ use tracing::Instrument;
 
 use super::{Call, Connection, Intake, Prepared, batch, find, history, live, registry::Queue};
 use crate::{
-    error::{Code, Error, Result},
-    tasks::{Service, TaskId, epoch_ms, lanes::Ticket},
+    error::{Code, Effect, Error, Result},
+    tasks::{Service, TaskId, epoch_ms, queue::Ticket},
 };
 
 /// Fields that hold a client's or a page's own JSON, whose nulls are data.
@@ -100,7 +100,7 @@ fn admit(
     let mut id = request.get("id").filter(|id| !id.is_null()).map(TaskId::from_json).transpose()?;
     envelope.extend(id.iter().map(|id| ("id".into(), json!(id))));
     let shape = r#"a request is an object with a `method`, such as {"id":"a","method":"get_title"}"#;
-    let method = request["method"].as_str().ok_or_else(|| Code::InvalidParams.error(shape).not_executed())?;
+    let method = request["method"].as_str().ok_or_else(|| Code::InvalidParams.error(shape))?;
     let prepared = find(method)?.prepare(request["params"].take())?;
     let queue = (prepared.command.queue)(&prepared.params);
     if matches!(queue, Queue::Task | Queue::NewTask) {
@@ -111,7 +111,7 @@ fn admit(
     }
     let ticket = match (queue, &id) {
         (Queue::None, _) | (_, None) => None,
-        (Queue::Clearing, Some(id)) => Some(service.lanes.clear(id)),
+        (Queue::Clearing, Some(id)) => Some(service.queues.clear(id)),
         (_, Some(id)) => Some(live::enter(service, id, connection)?),
     };
     Ok((prepared, id, ticket))
@@ -124,7 +124,7 @@ async fn run_in_turn(call: Call, prepared: Prepared, ticket: Option<&Ticket>) ->
     if ticket.cancelled.is_cancelled() {
         return Err(Code::CommandCancelled
             .error(format!("{method} was cancelled before it ran"))
-            .not_executed()
+            .with_effect(Effect::NotRun)
             .retry_after(0));
     }
     if let Some(connection) = &call.connection {
@@ -136,13 +136,11 @@ async fn run_in_turn(call: Call, prepared: Prepared, ticket: Option<&Ticket>) ->
     if let Ok(task) = call.task() {
         *task.last_used.lock() = std::time::Instant::now();
     }
-    outcome.unwrap_or_else(|| Err(cancelled.outcome_unknown())).map_err(|error| batch::with_progress(&call, error))
+    outcome.unwrap_or_else(|| Err(cancelled)).map_err(|error| batch::with_progress(&call, error))
 }
 
 fn internal_fault() -> Error {
-    Code::ActionUncertain
-        .error("an internal fault ended the command; the service's log has the details")
-        .outcome_unknown()
+    Code::ActionUncertain.error("an internal fault ended the command; the service's log has the details")
 }
 
 impl Prepared {
@@ -159,7 +157,7 @@ impl Prepared {
                 let milliseconds = deadline.as_millis();
                 let message =
                     format!("{} did not end within {milliseconds} ms, so it may have had an effect", command.name);
-                Err(Code::CommandTimeout.error(message).with("commandTimeoutMs", milliseconds).outcome_unknown())
+                Err(Code::CommandTimeout.error(message).with("commandTimeoutMs", milliseconds))
             }
         };
         if !unknown_params.is_empty() {

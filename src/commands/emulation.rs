@@ -9,13 +9,13 @@ use serde_json::{Map, Value, json};
 
 use super::{Call, Command, Group, registry::Nothing, storage::origin_or_page};
 use crate::{
+    backend::{Header, Position, Setting},
     config::Origin,
-    error::{Code, Context, Result},
+    error::{Code, Context, Effect, Result},
     tasks::{
         Ability,
         traffic::{Login, credentials},
     },
-    wire::{Header, Position, Setting},
 };
 
 pub fn group() -> Group {
@@ -100,7 +100,7 @@ pub fn checked_headers(headers: Map<String, Value>) -> Result<Vec<Header>> {
             value.filter(|value| HeaderName::try_from(name.trim()).is_ok() && HeaderValue::try_from(value).is_ok());
         let complaint =
             || Code::InvalidArgument.error(format!("the header {name:?} needs a plain name and one line of text"));
-        value.map(|value| Header::new(name.trim(), value)).ok_or_else(|| complaint().not_executed())
+        value.map(|value| Header::new(name.trim(), value)).ok_or_else(|| complaint())
     };
     headers.into_iter().map(check).collect()
 }
@@ -111,7 +111,7 @@ async fn set_headers(call: Call, params: SetHeaders) -> Result<HeadersSet> {
         (None, Some(text)) => {
             serde_json::from_str(&text).context(Code::InvalidArgument, "reading `headersJson` as an object")?
         }
-        _ => return Err(Code::InvalidParams.error("give one of `headers` and `headersJson`").not_executed()),
+        _ => return Err(Code::InvalidParams.error("give one of `headers` and `headersJson`")),
     })?;
     let shown = credentials::shown_headers(&headers, false);
     let is_bound = |header: &Header| params.origin.is_some() || credentials::is_credential(&header.name);
@@ -203,12 +203,13 @@ async fn grant_permissions(call: Call, Grant { permissions, origin }: Grant) -> 
     let (task, origin) = (call.task()?, origin_or_page(&call, origin.as_deref()).await?);
     let mut granted = Vec::new();
     for name in permissions.iter().map(|name| name.trim().to_lowercase()) {
-        task.grant(&origin, &name).await.map_err(|error| match error.code {
-            Code::InvalidArgument => {
-                Code::Unsupported.error(format!("this browser has no permission {name:?}")).with("granted", &granted)
+        if let Err(mut error) = task.grant(&origin, &name).await {
+            if error.code == Code::InvalidArgument {
+                error = Code::Unsupported.error(format!("this browser has no permission {name:?}"));
             }
-            _ => error.with("granted", &granted),
-        })?;
+            error.effect = (!granted.is_empty()).then_some(Effect::Ran);
+            return Err(error.with("granted", &granted));
+        }
         granted.push(name);
     }
     Ok(Granted { origin, permissions: granted })

@@ -72,7 +72,7 @@ async fn get_download(
     GetDownload { filename, index, inline, path, timeout }: GetDownload,
 ) -> Result<Downloaded> {
     const INLINE_BY_DEFAULT: u64 = 1 << 20;
-    let (task, patience) = (call.task()?, timeout.duration()?);
+    let (task, timeout) = (call.task()?, timeout.duration()?);
     task.browser.require(Ability::DownloadedFiles)?;
     let copy = path
         .map(|path| files::resolve(&task.config, &files::task_folder(&task.config, &task.id), &path))
@@ -81,11 +81,11 @@ async fn get_download(
         index.is_none_or(|index| index == transfer.index)
             && filename.as_ref().is_none_or(|name| name.trim() == transfer.filename)
     };
-    let Ok(ended) = tokio::time::timeout(patience, task.await_download(wanted)).await else {
+    let Ok(ended) = tokio::time::timeout(timeout, task.await_download(wanted)).await else {
         let downloads = task.downloads().await?;
         let what = if downloads.iter().any(wanted) { "the download did not end" } else { "no such download began" };
         return Err(Code::ActionTimeout
-            .error(format!("{what} within {} ms", patience.as_millis()))
+            .error(format!("{what} within {} ms", timeout.as_millis()))
             .with("downloads", downloads));
     };
     let mut transfer = ended?;

@@ -13,7 +13,7 @@ use crate::{
     tasks::history::{Entry, REDACTED},
 };
 
-const LONGEST_KEPT_TEXT: usize = 20_000;
+const MAX_KEPT_TEXT: usize = 20_000;
 /// Parameters that may carry what is typed, or assert on it.
 const TYPED: &[&str] = &["text", "value", "keys", "key", "xml", "equals", "contains"];
 
@@ -72,7 +72,7 @@ fn other_locators(data: &Value) -> Vec<String> {
 fn scrub(name: &str, value: &mut Value, secret: &dyn Fn(&str, &str) -> bool) {
     match value {
         Value::String(text) if secret(name, text) => *text = REDACTED.into(),
-        Value::String(text) if text.len() > LONGEST_KEPT_TEXT => *text = format!("[{} bytes]", text.len()),
+        Value::String(text) if text.len() > MAX_KEPT_TEXT => *text = format!("[{} bytes]", text.len()),
         Value::String(text) if name == "url" => {
             *text = URL_PASSWORD.replace(text, format!("${{1}}{REDACTED}@")).into_owned()
         }

@@ -13,7 +13,7 @@ use prometheus_client::metrics::{
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use crate::error::{Code, Result};
+use crate::error::{Code, Effect, Result};
 
 type Labels<const N: usize> = [(&'static str, String); N];
 
@@ -45,14 +45,15 @@ impl Intake {
         self.flights.receiver_count()
     }
 
-    /// Takes no more work for tasks, and waits until what is in flight has ended or `patience` has run out.
-    pub async fn drain(&self, patience: Duration) {
+    /// Takes no more work for tasks, and waits until what is in flight has ended or `timeout` has run out.
+    pub async fn drain(&self, timeout: Duration) {
         self.stopping.store(true, Ordering::Relaxed);
-        let _ = tokio::time::timeout(patience, self.flights.closed()).await;
+        let _ = tokio::time::timeout(timeout, self.flights.closed()).await;
     }
 
     pub(super) fn check_open(&self) -> Result<()> {
-        let refusal = || Code::CommandCancelled.error("the service is stopping").not_executed().retry_after(1000);
+        let refusal =
+            || Code::CommandCancelled.error("the service is stopping").with_effect(Effect::NotRun).retry_after(1000);
         if self.is_stopping() { Err(refusal()) } else { Ok(()) }
     }
 

@@ -76,7 +76,7 @@ struct Cancelled {
 }
 
 async fn cancel(call: Call, _: Nothing) -> Result<Cancelled> {
-    let method = call.service.lanes.cancel_running(call.id()?);
+    let method = call.service.queues.cancel_running(call.id()?);
     let reason = method.is_none().then(|| call.task().map(|_| "no command is running")).transpose()?;
     Ok(Cancelled { accepted: method.is_some(), method, reason })
 }

@@ -9,9 +9,9 @@ use super::{
     action::{ActionOptions, Receipt},
 };
 use crate::{
-    error::{Code, Result},
+    backend::{Button, Input, Point},
+    error::{Code, Effect, Result},
     page::Aim,
-    wire::{Button, Input, Point},
 };
 
 pub fn group() -> Group {
@@ -85,8 +85,11 @@ struct Turn {
 }
 
 async fn turn(call: Call, Turn { button, options }: Turn, input: fn(Button) -> Input) -> Result<Pointed> {
-    let nowhere =
-        || Code::ActionFailed.error("the pointer has not been in this tab yet; use mouse_move first").not_executed();
+    let nowhere = || {
+        Code::ActionFailed
+            .error("the pointer has not been in this tab yet; use mouse_move first")
+            .with_effect(Effect::NotRun)
+    };
     send(&call, call.page().await?.pointer().ok_or_else(nowhere)?, input(button), options).await
 }
 

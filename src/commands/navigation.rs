@@ -8,12 +8,12 @@ use serde_json::json;
 
 use super::{Call, Command, Group, registry::Nothing};
 use crate::{
+    backend::Destination,
     config::{Config, Origin},
-    error::{Code, Error, Result},
+    error::{Code, Effect, Error, Result},
     page::{Arrival, NAVIGATION_TIMEOUT, Page, WaitUntil},
     tasks::journal::DialogRecord,
     typed_url,
-    wire::Destination,
 };
 
 pub fn group() -> Group {
@@ -44,13 +44,13 @@ fn check_domain(config: &Config, url: &str) -> Result<()> {
 pub async fn explain(config: &Config, page: &Arc<Page>, error: Error) -> Error {
     let reached = if error.code == Code::NetworkError { page.describe().await.ok() } else { None };
     let blocked = reached.and_then(|reached| check_domain(config, &reached.url).err());
-    blocked.map_or(error, |blocked| blocked.with("actionExecuted", true))
+    blocked.map_or(error, |blocked| blocked.with_effect(Effect::Ran))
 }
 
 /// Completes a URL as people type it, and refuses those that commands may not open.
 pub fn destination(config: &Config, typed: &str) -> Result<Destination> {
     let url = typed_url::complete(typed)?;
-    check_domain(config, url.as_str()).map_err(Error::not_executed)?;
+    check_domain(config, url.as_str())?;
     let advice = match url.scheme() {
         "http" | "https" | "data" => return Ok(Destination::Url(url.into())),
         "about" if url.path() == "blank" => return Ok(Destination::Url(url.into())),
@@ -58,7 +58,7 @@ pub fn destination(config: &Config, typed: &str) -> Result<Destination> {
         "file" => "the operator can allow them with --allow-file-urls",
         _ => "use http, https, data or about:blank",
     };
-    Err(Code::UrlBlocked.error(format!("{}: URLs like this are not opened; {advice}", url.scheme())).not_executed())
+    Err(Code::UrlBlocked.error(format!("{}: URLs like this are not opened; {advice}", url.scheme())))
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -114,7 +114,7 @@ pub async fn go(call: Call, to: Destination, how: How) -> Result<Navigated> {
         // Firefox shows no error page for a request that a route has aborted.
         Ok(Arrival { note: Some(_), download: None, .. }) if aborted() != aborted_earlier => {
             let error = Code::NetworkError.error("the page could not be loaded: one of the task's routes aborted it");
-            return Err(error.with("netError", "ERR_FAILED").with("actionExecuted", true));
+            return Err(error.with("netError", "ERR_FAILED").with_effect(Effect::Ran));
         }
         Ok(arrival) => arrival,
         Err(error) => return Err(explain(&task.config, &page, error).await),

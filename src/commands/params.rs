@@ -34,7 +34,7 @@ pub fn normalize(method: &str, schemas: &[&Value], params: Value) -> Result<(Val
 }
 
 pub fn invalid(method: &str, errors: Vec<String>) -> Error {
-    Code::InvalidParams.error(format!("{method}: {}", errors.join("; "))).with("errors", errors).not_executed()
+    Code::InvalidParams.error(format!("{method}: {}", errors.join("; "))).with("errors", errors)
 }
 
 /// Up to three of `known` that look like `word`, the likeliest first.

@@ -62,7 +62,7 @@ struct Deleted {
 }
 
 async fn delete(call: Call, Delete { name, browser }: Delete) -> Result<Deleted> {
-    let refuse = |message: String| Err(Code::InvalidArgument.error(message).not_executed());
+    let refuse = |message: String| Err(Code::InvalidArgument.error(message));
     let name = profile::checked_name(&name)?;
     let BrowserChoice(wanted) =
         browser.unwrap_or_default().parse().context(Code::InvalidArgument, "reading `browser`")?;

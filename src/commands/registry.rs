@@ -167,7 +167,7 @@ impl Command {
     pub fn prepare(&'static self, params: Value) -> Result<Prepared> {
         let (params, unknown_params) =
             params::normalize(self.name, &[self.params_schema(), Self::common_schema()], params)?;
-        (self.check)(&params).map_err(|error| error.not_executed())?;
+        (self.check)(&params)?;
         let invalid = |cause: serde_json::Error| params::invalid(self.name, vec![cause.to_string()]);
         let (run, common) = ((self.bind)(&params).map_err(invalid)?, Common::deserialize(&params).map_err(invalid)?);
         let (run, checking_time) = common.checks.clone().around(self.name, run)?;
@@ -196,6 +196,6 @@ pub fn find(method: &str) -> Result<&'static Command> {
             format!("did you mean {}?", near.join(", "))
         };
         let message = format!("unknown method {:.80}; {advice}", Value::from(method).to_string());
-        Code::InvalidParams.error(&message).with("errors", [&message]).with("suggestions", near).not_executed()
+        Code::InvalidParams.error(&message).with("errors", [&message]).with("suggestions", near)
     })
 }

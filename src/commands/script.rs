@@ -11,13 +11,13 @@ use super::{
     action::{ActionOptions, Receipt},
 };
 use crate::{
-    error::{Code, Context, Error, Result},
+    error::{Code, Context, Effect, Error, Result},
     page::{Aim, MAX_SCRIPT_BYTES, Reading, Script},
     tasks::files,
 };
 
 const DEFAULT_TIMEOUT_MS: u64 = 60_000;
-const LONGEST_TIMEOUT_MS: u64 = 900_000;
+const MAX_TIMEOUT_MS: u64 = 900_000;
 
 pub fn group() -> Group {
     let summary = "Runs JavaScript in the page and gives its value. It settles only if `settle` or `observe` asks.";
@@ -34,7 +34,7 @@ pub fn group() -> Group {
 
 fn limit(timeout_ms: Option<u64>) -> Duration {
     Duration::from_millis(
-        timeout_ms.map_or(DEFAULT_TIMEOUT_MS, |given| if given == 0 { LONGEST_TIMEOUT_MS } else { given }),
+        timeout_ms.map_or(DEFAULT_TIMEOUT_MS, |given| if given == 0 { MAX_TIMEOUT_MS } else { given }),
     )
 }
 
@@ -52,7 +52,7 @@ struct Execute {
     /// The frame to run in: a number from `list_frames`, a name, or a part of its URL.
     frame: Option<String>,
     /// 0 allows the most.
-    #[schemars(range(max = LONGEST_TIMEOUT_MS), extend("default" = DEFAULT_TIMEOUT_MS))]
+    #[schemars(range(max = MAX_TIMEOUT_MS), extend("default" = DEFAULT_TIMEOUT_MS))]
     timeout_ms: Option<u64>,
     #[serde(flatten)]
     options: ActionOptions,
@@ -76,7 +76,7 @@ async fn execute(call: Call, params: Execute) -> Result<Executed> {
     let task = call.task()?;
     let source = match params.body {
         Some(body) => body,
-        None => read_file(&call, &params.body_file.unwrap_or_default()).await.map_err(Error::not_executed)?,
+        None => read_file(&call, &params.body_file.unwrap_or_default()).await?,
     };
     let has_vars = !params.vars.is_empty();
     let script = Script::new(&source, params.vars)?;
@@ -90,9 +90,9 @@ async fn execute(call: Call, params: Execute) -> Result<Executed> {
     let limit = limit(params.timeout_ms);
     let Ok(completion) = tokio::time::timeout(limit, script.run(&frame, Reading::Result)).await else {
         let message = format!("the script did not end within {} ms, and may still be running", limit.as_millis());
-        return Err(Code::EvalTimeout.error(message).with("evalTimeoutMs", limit.as_millis()).outcome_unknown());
+        return Err(Code::EvalTimeout.error(message).with("evalTimeoutMs", limit.as_millis()));
     };
-    let completion = completion.map_err(Error::outcome_unknown)?;
+    let completion = completion.map_err(|error| Error { effect: error.effect.or(Some(Effect::Unknown)), ..error })?;
     let frame_url = params.frame.map(|_| completion.url.clone());
     let result = Some(completion.into_value()?);
     let receipt = match acting {

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Call;
 use crate::{
+    backend::{Setting, Viewport, WireKind},
     config::{BrowserChoice, BrowserKind, Config, Recording, Size},
     drivers::{Engine, discover},
     error::{Code, Result},
     tasks::{Ability, Browser, BrowserSpec, Profile, TaskId, TaskSpec, files, state::State},
-    wire::{Setting, Viewport, WireKind},
 };
 
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -25,7 +25,7 @@ impl SizeParam {
             Self::Text(text) => text.parse(),
             Self::Sides(size) => Size::new(size.width, size.height),
         };
-        size.map_err(|cause| Code::InvalidArgument.error(cause).not_executed())
+        size.map_err(|cause| Code::InvalidArgument.error(cause))
     }
 }
 
@@ -53,7 +53,7 @@ impl StateParam {
                 let place = |cause: serde_json::Error| {
                     format!("{path:?} is not saved state: see line {}, column {}", cause.line(), cause.column())
                 };
-                State::parse(&bytes).map_err(|cause| Code::InvalidArgument.error(place(cause)).not_executed())?
+                State::parse(&bytes).map_err(|cause| Code::InvalidArgument.error(place(cause)))?
             }
         };
         let items = state.origins.iter().flat_map(|store| &store.local_storage).map(|item| &item.value);
@@ -102,11 +102,11 @@ pub struct Start {
 impl Start {
     fn choice(&self) -> Result<BrowserChoice> {
         let name = self.browser.as_deref().unwrap_or_default();
-        name.parse().map_err(|cause: String| Code::InvalidArgument.error(cause).not_executed())
+        name.parse().map_err(|cause: String| Code::InvalidArgument.error(cause))
     }
 
     fn profile(&self, config: &Config, kind: BrowserKind) -> Result<Profile> {
-        let refuse = |code: Code, message: &str| Err(code.error(message).not_executed());
+        let refuse = |code: Code, message: &str| Err(code.error(message));
         let stored = self.profile.is_some() || self.user_data_dir.is_some();
         let ways = [self.attach, self.isolated || self.ephemeral, self.profile.is_some(), self.user_data_dir.is_some()];
         if ways.iter().filter(|chosen| **chosen).count() > 1 {
@@ -149,7 +149,7 @@ impl Start {
         let checked =
             |name: &str, value: Option<&String>, is_valid: fn(&str) -> bool| match value.map(|value| value.trim()) {
                 Some(value) if !is_valid(value) => {
-                    Err(Code::InvalidArgument.error(format!("{value:?} is not a usable `{name}`")).not_executed())
+                    Err(Code::InvalidArgument.error(format!("{value:?} is not a usable `{name}`")))
                 }
                 value => Ok(value.map(str::to_owned)),
             };
@@ -167,7 +167,7 @@ impl Start {
     }
 
     pub fn spec(&self, config: &Config) -> Result<TaskSpec> {
-        let refuse = |code: Code, message: &str| Err(code.error(message).not_executed());
+        let refuse = |code: Code, message: &str| Err(code.error(message));
         let choice = self.choice()?;
         let choice = if self.attach { BrowserChoice(choice.0.or(Some(BrowserKind::Chrome))) } else { choice };
         let kind = discover::choose(&config.browsers, choice);

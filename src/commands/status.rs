@@ -64,7 +64,7 @@ struct Tasks {
 async fn list_tasks(call: Call, _: Nothing) -> Result<Tasks> {
     let service = &call.service;
     let tasks = service.tasks().into_iter().map(|task| {
-        let (tabs, (running, inflight)) = (task.tabs_as_last_seen(), service.lanes.load(&task.id));
+        let (tabs, (running, inflight)) = (task.tabs_as_last_seen(), service.queues.load(&task.id));
         let tab_count = tabs.len();
         let (url, title) = tabs.into_iter().find(|tab| tab.current).map(|tab| (tab.url, tab.title)).unzip();
         let (page_error, browser) = (task.browser.death().map(|death| death.message), BrowserInfo::of(&task.browser));

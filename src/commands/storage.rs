@@ -9,15 +9,15 @@ use url::{Host, Url};
 
 use super::{Call, Command, Group, registry::Nothing};
 use crate::{
+    backend::{Cookie, SameSite},
     config::Origin,
-    error::{Code, Context, Result},
+    error::{Code, Context, Effect, Result},
     page::Frame,
     tasks::{
         Ability, files,
         state::{STORAGE, State, Store},
     },
     typed_url,
-    wire::{Cookie, SameSite},
 };
 
 /// Reaching an origin's storage can take a page load.
@@ -51,11 +51,10 @@ pub fn group() -> Group {
 /// The origin that a client named, or else the current page's.
 pub async fn origin_or_page(call: &Call, named: Option<&str>) -> Result<Origin> {
     if let Some(named) = named {
-        return named.parse().map_err(|cause: String| Code::InvalidArgument.error(cause).not_executed());
+        return named.parse().map_err(|cause: String| Code::InvalidArgument.error(cause));
     }
     let missing = "the tab shows no web page, so name the site that this is for, or navigate there first";
-    Origin::of(&call.page().await?.describe().await?.url)
-        .ok_or_else(|| Code::InvalidArgument.error(missing).not_executed())
+    Origin::of(&call.page().await?.describe().await?.url).ok_or_else(|| Code::InvalidArgument.error(missing))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -123,7 +122,7 @@ struct SetCookie {
 
 async fn set_cookie(call: Call, params: SetCookie) -> Result<Nothing> {
     call.redact(&params.value);
-    let refuse = |message: &str| Err(Code::InvalidArgument.error(message).not_executed());
+    let refuse = |message: &str| Err(Code::InvalidArgument.error(message));
     let (domain, https) = match params.domain.as_deref().map(str::trim) {
         Some(domain) => {
             let host =
@@ -162,9 +161,9 @@ async fn clear_cookies(call: Call, _: Nothing) -> Result<Nothing> {
 async fn page_with_storage(call: &Call) -> Result<Frame> {
     let top = call.page().await?.top();
     match top.read::<String>(&STORAGE, "origin", Value::Null).await?.as_str() {
-        "null" => {
-            Err(Code::ActionFailed.error("this page has no local storage; navigate to the site first").not_executed())
-        }
+        "null" => Err(Code::ActionFailed
+            .error("this page has no local storage; navigate to the site first")
+            .with_effect(Effect::NotRun)),
         _ => Ok(top),
     }
 }

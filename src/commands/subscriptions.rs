@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-const MOST_SCOPES: usize = 10_000;
+const MAX_SCOPES: usize = 10_000;
 
 pub fn group() -> Group {
     let commands = vec![
@@ -107,11 +107,11 @@ fn all_kinds() -> Vec<EventKind> {
 async fn subscribe(call: Call, Subscribe { events, frames }: Subscribe) -> Result<Subscribed> {
     let kinds = events.unwrap_or_else(|| all_kinds().into_iter().filter(|kind| !kind.is_for_viewers()).collect());
     if frames.is_some() && !kinds.contains(&EventKind::Frame) {
-        return Err(Code::InvalidArgument.error("`frames` needs \"frame\" among `events`").not_executed());
+        return Err(Code::InvalidArgument.error("`frames` needs \"frame\" among `events`"));
     }
     change(&call, |scopes| {
-        if scopes.len() >= MOST_SCOPES {
-            let message = format!("a connection subscribes to at most {MOST_SCOPES} tasks by id");
+        if scopes.len() >= MAX_SCOPES {
+            let message = format!("a connection subscribes to at most {MAX_SCOPES} tasks by id");
             return Err(Code::LimitExceeded.error(message));
         }
         let scope = scopes.entry(call.id.clone()).or_default();

@@ -12,7 +12,7 @@ use super::{
     registry::Nothing,
 };
 use crate::{
-    error::{Code, Result},
+    error::{Code, Effect, Result},
     page::WaitUntil,
     tasks::{Tab, TabInfo, Task},
     url_match::UrlPattern,
@@ -125,7 +125,7 @@ async fn switch_by_url(call: Call, params: ByUrl) -> Result<Chosen> {
         return Err(Code::ActionFailed
             .error(format!("no tab's URL matches {:?}", params.url))
             .with("tabs", tabs)
-            .not_executed());
+            .with_effect(Effect::NotRun));
     };
     switch_tab(call, OneTab { page_index: tab.index as i64 }).await
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::Call;
 use crate::{
     config::Origin,
-    error::{Code, Error, Result},
+    error::{Code, Result},
     page::Frame,
 };
 
@@ -33,8 +33,8 @@ impl Text {
                 }
                 Ok(text.clone())
             }
-            (None, Some(name)) => secret_for(call, name, frame).await.map_err(Error::not_executed),
-            _ => Err(Code::InvalidParams.error("give one of `text` and `secret`").not_executed()),
+            (None, Some(name)) => secret_for(call, name, frame).await,
+            _ => Err(Code::InvalidParams.error("give one of `text` and `secret`")),
         }
     }
 }

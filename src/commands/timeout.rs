@@ -23,7 +23,7 @@ impl WaitTimeout {
     pub fn duration(self) -> Result<Duration> {
         match (self.timeout_ms, self.timeout_seconds.map(|seconds| seconds * 1000.0)) {
             (Some(first), Some(second)) if (first - second).abs() >= 1.0 => {
-                Err(Code::InvalidArgument.error("`timeoutMs` and `timeoutSeconds` disagree; give one").not_executed())
+                Err(Code::InvalidArgument.error("`timeoutMs` and `timeoutSeconds` disagree; give one"))
             }
             (first, second) => Ok(Duration::from_secs_f64(first.or(second).unwrap_or(DEFAULT_MS) / 1000.0)),
         }

@@ -14,7 +14,7 @@ use super::{
     traffic::{recording, responses},
 };
 use crate::{
-    error::{Code, Context, Result},
+    error::{Code, Context, Effect, Result},
     page::{
         Aim, Upload,
         dom::{ACTION_TIMEOUT, Target},
@@ -85,7 +85,7 @@ impl Feature for Copies {
 
 impl Source {
     async fn stage(self, task: &Task) -> Result<(Upload, u64, TempDir)> {
-        let refuse = |message: &str| Err(Code::InvalidParams.error(message).not_executed());
+        let refuse = |message: &str| Err(Code::InvalidParams.error(message));
         let (name, bytes) = match (self.content_base64, self.path, self.filename) {
             (Some(encoded), None, Some(name)) => (name, uploads::decode(&task.config, &encoded)?),
             (Some(_), None, None) => return refuse("`contentBase64` needs a `filename`"),
@@ -106,8 +106,8 @@ impl Source {
 
 pub async fn upload(call: Call, params: Params) -> Result<Uploaded> {
     let Params { target, trigger, source, files, response_url, timeout_ms, options } = params;
-    let (task, patience) = (call.task()?, timeout_ms.map(Duration::from_millis));
-    let refuse = |message: &str| Err(Code::InvalidParams.error(message).not_executed());
+    let (task, timeout) = (call.task()?, timeout_ms.map(Duration::from_millis));
+    let refuse = |message: &str| Err(Code::InvalidParams.error(message));
     let sources = match files {
         Some(files) if files.is_empty() || source.path.is_some() || source.content_base64.is_some() => {
             return refuse("`files` takes the place of `path` and `contentBase64`, and cannot be empty");
@@ -129,7 +129,7 @@ pub async fn upload(call: Call, params: Params) -> Result<Uploaded> {
     if awaited.is_some() {
         recording(&task).await?;
     }
-    let (dom, to_find) = (call.dom().await?, patience.unwrap_or(ACTION_TIMEOUT));
+    let (dom, to_find) = (call.dom().await?, timeout.unwrap_or(ACTION_TIMEOUT));
     let input = match trigger {
         Some(_) => dom.file_input_behind(&Target { selector: trigger, ..target }.query()?, to_find).await?,
         None => dom.file_input(&target.query()?, to_find).await?,
@@ -140,8 +140,8 @@ pub async fn upload(call: Call, params: Params) -> Result<Uploaded> {
     let receipt = acting.finish(options, None).await?;
     let mut response = None;
     if let Some(pattern) = awaited {
-        let record = responses::next(&task, &pattern, began, patience.unwrap_or(Duration::from_secs(20))).await;
-        let record = record.map_err(|error| error.with("actionExecuted", true).with("retryable", false))?;
+        let record = responses::next(&task, &pattern, began, timeout.unwrap_or(Duration::from_secs(20))).await;
+        let record = record.map_err(|error| error.with_effect(Effect::Ran).with("retryable", false))?;
         response = Some(responses::answer(&task.monitor()?, record, Default::default()).await);
     }
     let (filename, mode) = (uploads[0].name(), if native { "native" } else { "js" });

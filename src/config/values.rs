@@ -88,13 +88,13 @@ pub struct Size {
 }
 
 impl Size {
-    const LONGEST_SIDE: u32 = 8192;
+    const MAX_SIDE: u32 = 8192;
 
     pub fn new(width: u32, height: u32) -> Result<Self, String> {
-        if [width, height].iter().all(|side| (1..=Self::LONGEST_SIDE).contains(side)) {
+        if [width, height].iter().all(|side| (1..=Self::MAX_SIDE).contains(side)) {
             return Ok(Self { width, height });
         }
-        Err(format!("{width}x{height} is out of range: each side is 1 to {} pixels", Self::LONGEST_SIDE))
+        Err(format!("{width}x{height} is out of range: each side is 1 to {} pixels", Self::MAX_SIDE))
     }
 }
 

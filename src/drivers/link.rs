@@ -70,15 +70,15 @@ impl Link {
         Ok(Self { endpoint: endpoint.clone(), http: legacy::Client::builder(TokioExecutor::new()).build(connector) })
     }
 
-    /// Asks for a session, and waits at most `patience` for it.
-    pub(super) async fn open(&self, capabilities: Capabilities, patience: Duration) -> Result<Client> {
-        // The request outlives our patience, so that a late session is deleted: dropping its client does that.
+    /// Asks for a session, and waits at most `timeout` for it.
+    pub(super) async fn open(&self, capabilities: Capabilities, timeout: Duration) -> Result<Client> {
+        // The request outlives our timeout, so that a late session is deleted: dropping its client does that.
         let asking = tokio::spawn(self.clone().new_session(capabilities));
         let fail = |cause: &str| {
             Code::BrowserUnavailable.error(format!("the driver at {} gave no session{cause}", self.endpoint))
         };
-        let Ok(answer) = timeout(patience, asking).await else {
-            let cause = format!(" within {patience:?} (--session-wait): it is full, or has no node with this browser");
+        let Ok(answer) = tokio::time::timeout(timeout, asking).await else {
+            let cause = format!(" within {timeout:?} (--session-wait): it is full, or has no node with this browser");
             return Err(fail(&cause).retry_after(RETRY_AFTER_MS));
         };
         answer.context(Code::BrowserUnavailable, "asking for a session")?.map_err(|error| match refusal(&error) {

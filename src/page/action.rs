@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 
 use super::{Frame, HOOKS, Page, focus::Hold, keys, settle::Marks};
 use crate::{
-    error::{Code, Error, Result},
-    wire::{Button, Input, Point},
+    backend::{Button, Input, Point},
+    error::{Code, Effect, Error, Result},
 };
 
-const DEEPEST_FRAME: usize = 16;
+const MAX_FRAME_DEPTH: usize = 16;
 
 /// Where input is going, which decides the frames whose work is awaited.
 pub enum Aim {
@@ -88,7 +88,7 @@ pub struct Action {
 impl Page {
     /// From here on, what the page starts counts as this action's work.
     pub async fn begin(self: &Arc<Self>, aim: Aim) -> Result<Action> {
-        self.try_begin(aim).await.map_err(Error::not_executed)
+        self.try_begin(aim).await
     }
 
     async fn try_begin(self: &Arc<Self>, aim: Aim) -> Result<Action> {
@@ -106,7 +106,7 @@ impl Page {
             begun = if frame.id.is_top() { begun } else { action.include(frame, Origin::TOP, None).await? };
             begun.frame_origin = None;
         }
-        while let Some(inner) = begun.frame_origin.filter(|_| action.frames.len() < DEEPEST_FRAME) {
+        while let Some(inner) = begun.frame_origin.filter(|_| action.frames.len() < MAX_FRAME_DEPTH) {
             let (parent, outer) = action.aimed().clone();
             let aimed = json!({"point": point.map(|point| relative(point, outer))});
             let Some(frame) = parent.child(&HOOKS, "aimedElement", aimed).await? else { break };
@@ -121,9 +121,7 @@ impl Page {
         if (0.0..f64::from(size.width)).contains(&point.x) && (0.0..f64::from(size.height)).contains(&point.y) {
             return Ok(point);
         }
-        Err(Code::InvalidArgument
-            .error(format!("{},{} is outside the {size} viewport", point.x, point.y))
-            .not_executed())
+        Err(Code::InvalidArgument.error(format!("{},{} is outside the {size} viewport", point.x, point.y)))
     }
 }
 
@@ -184,7 +182,7 @@ impl Action {
         match page.while_alive(page.wire().perform(&frame.id, &steps)).await {
             // The input itself closed the tab or replaced the document.
             Err(error) if error.code == Code::PageNavigating || page.is_closed() => Ok(()),
-            outcome => outcome.map_err(Error::outcome_unknown),
+            outcome => outcome.map_err(|error| Error { effect: error.effect.or(Some(Effect::Unknown)), ..error }),
         }
     }
 

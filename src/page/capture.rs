@@ -6,14 +6,14 @@ use tokio::sync::Semaphore;
 
 use super::{Encoding, Page, Picture, picture::Job};
 use crate::{
+    backend::{Capture, Rect, WireKind},
     error::{Code, Context, Result},
-    wire::{Capture, Rect, WireKind},
 };
 
 /// Chrome is sometimes unable to capture just after a load.
 const ATTEMPTS: usize = 4;
 /// A capture that takes longer is taken to be stuck, and holds up nothing.
-const LONGEST_WAIT: std::time::Duration = std::time::Duration::from_secs(2);
+const MAX_WAIT: std::time::Duration = std::time::Duration::from_secs(2);
 
 /// More encoders than cores would finish no sooner, and each thread keeps its buffers' memory.
 static ENCODERS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(available_parallelism().map_or(1, usize::from)));
@@ -28,7 +28,7 @@ impl Page {
     /// overlap no other, and no resize.
     pub(super) async fn after_captures(&self) -> Option<tokio::sync::MutexGuard<'_, ()>> {
         self.host.engine.has_devtools().then_some(())?;
-        tokio::time::timeout(LONGEST_WAIT, self.capturing.lock()).await.ok()
+        tokio::time::timeout(MAX_WAIT, self.capturing.lock()).await.ok()
     }
 
     pub async fn capture(&self, region: Option<Rect>) -> Result<Capture> {

@@ -5,10 +5,10 @@ use std::{sync::Arc, time::Duration};
 use tokio::sync::{Mutex, oneshot};
 
 use super::Page;
-use crate::{error::Result, wire::WindowId};
+use crate::{backend::WindowId, error::Result};
 
 /// A slow page gives the focus up after this long, so that it holds up no other task.
-const LONGEST_HOLD: Duration = Duration::from_millis(500);
+const MAX_HOLD: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub(super) struct Focus {
@@ -27,7 +27,7 @@ impl Page {
         let moved = holder.replace(self.window.clone()).is_none_or(|previous| previous != self.window);
         let (hold, released) = oneshot::channel();
         tokio::spawn(async move {
-            let _ = tokio::time::timeout(LONGEST_HOLD, released).await;
+            let _ = tokio::time::timeout(MAX_HOLD, released).await;
             drop(holder);
         });
         if moved || !had_focus {

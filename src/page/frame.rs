@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::Page;
 use crate::{
+    backend::{FrameId, NodeId},
     error::{Code, Context, Result},
     json::parse_lossy,
-    wire::{FrameId, NodeId},
 };
 
 /// Plain scripts that share one scope, where `const api = {...}` lists the functions that Rust calls.

@@ -1,8 +1,8 @@
 //! Key names and chords, as [WebDriver's code points](https://w3c.github.io/webdriver/#keyboard-actions).
 
 use crate::{
+    backend::Input,
     error::{Code, Error, Result},
-    wire::Input,
 };
 
 pub const SHIFT: char = '\u{e008}';
@@ -47,7 +47,7 @@ pub fn is_reserved(character: char) -> bool {
 pub fn key(name: &str) -> Result<char> {
     let is = |known: &&str| known.eq_ignore_ascii_case(name);
     if UNSENDABLE.iter().any(is) {
-        return Err(Code::Unsupported.error(format!("WebDriver cannot send the {name} key")).not_executed());
+        return Err(Code::Unsupported.error(format!("WebDriver cannot send the {name} key")));
     }
     let number = name.strip_prefix(['F', 'f']).and_then(|number| number.parse::<u32>().ok());
     let function = number.filter(|number| (1..=12).contains(number)).and_then(|number| char::from_u32(0xe030 + number));
@@ -59,7 +59,7 @@ pub fn key(name: &str) -> Result<char> {
 fn unknown_key(name: &str) -> Error {
     let names: Vec<_> = NAMED.iter().map(|(names, _)| names[0]).collect();
     let message = format!("unknown key {name:?}; use one character, F1 to F12, or one of {}", names.join(", "));
-    Code::InvalidArgument.error(message).not_executed()
+    Code::InvalidArgument.error(message)
 }
 
 /// Modifiers and a last key, joined by `+`.
@@ -73,7 +73,7 @@ pub fn chord(text: &str) -> Result<Vec<char>> {
     let mut keys = modifiers.map(|name| key(name.trim())).collect::<Result<Vec<_>>>()?;
     if !keys.iter().all(|key| [SHIFT, CONTROL, ALT, META].contains(key)) {
         let message = format!("in {text:?}, only Control, Shift, Alt and Meta may stand before the last key");
-        return Err(Code::InvalidArgument.error(message).not_executed());
+        return Err(Code::InvalidArgument.error(message));
     }
     // People write Control+A for the key that types "a".
     keys.push(match key(last)? {

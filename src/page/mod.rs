@@ -34,10 +34,10 @@ use tokio::sync::watch;
 pub use upload::Upload;
 
 use crate::{
+    backend::{FrameId, Point, Viewport, WindowEvent, WindowId, Wire, WireKind},
     drivers::Engine,
     error::{Code, Error, Result},
     json::parse_lossy,
-    wire::{FrameId, Point, Viewport, WindowEvent, WindowId, Wire, WireKind},
 };
 
 /// How often a wire without events is asked for news while something is awaited.

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout};
 
-use super::{Download, HOOKS, Page, PageState, settle::REPORT_PATIENCE};
+use super::{Download, HOOKS, Page, PageState, settle::REPORT_TIMEOUT};
 use crate::{
+    backend::{Destination, NavigationEnd, WindowEvent, WireKind},
     drivers::loopback_hint,
-    error::{Code, Error, Result},
-    wire::{Destination, NavigationEnd, WindowEvent, WireKind},
+    error::{Code, Effect, Error, Result},
 };
 
 pub const NAVIGATION_TIMEOUT: Duration = Duration::from_secs(30);
@@ -72,7 +72,7 @@ impl Page {
         let waited = limit.as_millis();
         if self.state().documents != documents {
             let message = format!("the page arrived but did not reach {} within {waited} ms", json!(until));
-            return Err(Code::ActionTimeout.error(message).with("actionExecuted", true));
+            return Err(Code::ActionTimeout.error(message).with_effect(Effect::Ran));
         }
         self.abandon_navigation().await;
         Err(Code::ActionTimeout.error(format!("no page arrived within {waited} ms, so the navigation was stopped")))
@@ -113,7 +113,7 @@ impl Page {
             _ => None,
         };
         if failure.is_none() && self.state().url_changes == url_changes {
-            self.within(REPORT_PATIENCE, |state| state.downloads != downloads || state.documents != documents).await?;
+            self.within(REPORT_TIMEOUT, |state| state.downloads != downloads || state.documents != documents).await?;
             if self.state().documents == documents {
                 return self.stayed(downloads).await;
             }
@@ -171,8 +171,8 @@ impl Page {
     pub async fn await_first_document(self: &Arc<Self>) -> Result<()> {
         let began = Instant::now();
         while self.describe().await?.url == "about:blank" {
-            let patience = if self.state().navigating { NAVIGATION_TIMEOUT } else { REPORT_PATIENCE };
-            if began.elapsed() > patience {
+            let timeout = if self.state().navigating { NAVIGATION_TIMEOUT } else { REPORT_TIMEOUT };
+            if began.elapsed() > timeout {
                 return Ok(());
             }
             let documents = self.state().documents;
@@ -193,7 +193,7 @@ impl Page {
             let documents = self.state().documents;
             let document: Document = top.read(&HOOKS, "awaitDocument", json!({"state": state, "slice": 250})).await?;
             if document.aborted && until != WaitUntil::Commit {
-                self.within(REPORT_PATIENCE, |state| state.navigating || state.documents != documents).await?;
+                self.within(REPORT_TIMEOUT, |state| state.navigating || state.documents != documents).await?;
                 self.until(|state| !state.navigating).await?;
                 if self.state().documents != documents {
                     continue;
@@ -230,5 +230,5 @@ fn network_error(url: &str, cause: &str, is_remote: bool) -> Error {
     };
     let hint = loopback_hint(url).filter(|_| is_remote).map(|hint| format!("; {hint}")).unwrap_or_default();
     let error = Code::NetworkError.error(format!("{url} could not be loaded: {cause}{hint}"));
-    error.with("netError", cause).with("urlRequested", url).with("networkErrorPage", true).with("actionExecuted", true)
+    error.with("netError", cause).with("urlRequested", url).with("networkErrorPage", true).with_effect(Effect::Ran)
 }

@@ -7,7 +7,7 @@ use image::{DynamicImage, ImageFormat, ImageReader, ImageResult, codecs::jpeg::J
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::wire::{Capture, Rect};
+use crate::backend::{Capture, Rect};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

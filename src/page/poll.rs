@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep_until, timeout_at};
 use crate::error::{Code, Error, Result};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
-const LONGEST_PAUSE: Duration = Duration::from_millis(50);
+const MAX_PAUSE: Duration = Duration::from_millis(50);
 /// A look that begins just before the deadline may take this long.
 pub const LOOK_TIME: Duration = Duration::from_secs(4);
 
@@ -30,7 +30,7 @@ impl Poll {
             if self.last_look >= self.deadline() {
                 return false;
             }
-            let pause = LONGEST_PAUSE.min(FIRST_PAUSE.saturating_mul(self.looks));
+            let pause = MAX_PAUSE.min(FIRST_PAUSE.saturating_mul(self.looks));
             sleep_until(self.deadline().min(Instant::now() + pause)).await;
         }
         (self.looks, self.last_look) = (self.looks + 1, Instant::now());

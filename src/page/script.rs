@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 
 use self::placeholders::VALUES;
 use super::{Frame, Library};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Effect, Error, Result};
 
 pub const MAX_SCRIPT_BYTES: usize = 4 << 20;
 
@@ -55,7 +55,7 @@ impl Completion {
     pub fn into_value(self) -> Result<Value> {
         let Some(thrown) = self.thrown else { return Ok(self.value) };
         let message = format!("the script threw {}: {}", thrown.name, thrown.message);
-        Err(Code::ActionFailed.error(message).with("error", thrown).with("actionExecuted", true))
+        Err(Code::ActionFailed.error(message).with("error", thrown).with_effect(Effect::Ran))
     }
 }
 
@@ -68,11 +68,9 @@ struct Thrown {
 
 impl Script {
     pub fn new(source: &str, vars: Map<String, Value>) -> Result<Self> {
-        let invalid = |cause| Code::InvalidArgument.error(cause).not_executed();
+        let invalid = |cause| Code::InvalidArgument.error(cause);
         if source.len() > MAX_SCRIPT_BYTES {
-            return Err(Code::LimitExceeded
-                .error(format!("a script may have at most {MAX_SCRIPT_BYTES} bytes"))
-                .not_executed());
+            return Err(Code::LimitExceeded.error(format!("a script may have at most {MAX_SCRIPT_BYTES} bytes")));
         }
         let source = source.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         if source.is_empty() {
@@ -98,7 +96,7 @@ impl Script {
         // Drivers send a script again when its document goes away, so one with effects is tied to this document.
         let ticket = matches!(reading, Reading::Result).then(|| fastrand::u32(..));
         if ticket.is_some() {
-            frame.read::<Value>(&LIBRARY, "expect", json!(ticket)).await.map_err(Error::not_executed)?;
+            frame.read::<Value>(&LIBRARY, "expect", json!(ticket)).await?;
         }
         let request =
             json!({"ticket": ticket, "vars": self.vars, "call": call, "truth": matches!(reading, Reading::Truth)});
@@ -112,7 +110,7 @@ impl Script {
             Code::ActionFailed
                 .error(format!("the script does not compile: {}", thrown.message))
                 .with("error", thrown)
-                .not_executed()
+                .with_effect(Effect::NotRun)
         })
     }
 }

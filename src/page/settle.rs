@@ -6,22 +6,22 @@ use std::{sync::Arc, time::Duration};
 use futures_util::future::join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, timeout_at};
 
 use super::{Action, ConsoleBatch, Encoding, HOOKS, NAVIGATION_TIMEOUT, Page, PageState, Picture};
 use crate::{
+    backend::NavigationEnd,
     error::{Code, Result},
-    wire::NavigationEnd,
 };
 
 /// All waiting but a document's load ends this long after the action or that load.
-const PATIENCE: Duration = Duration::from_secs(5);
+const SETTLE_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long the browser may take to report the navigation or download that a page has asked for.
-pub(super) const REPORT_PATIENCE: Duration = Duration::from_secs(1);
+pub(super) const REPORT_TIMEOUT: Duration = Duration::from_secs(1);
 /// The longest that one call waits inside the page.
 const SLICE: Duration = Duration::from_millis(250);
 /// Activity of unknown cause may never pause for a whole capture.
-const MOST_CAPTURES: u32 = 4;
+const MAX_CAPTURES: u32 = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Settle {
@@ -93,7 +93,7 @@ impl Action {
         let load_limit = deadline.min(Instant::now() + NAVIGATION_TIMEOUT);
         let outcome = Settled { url: self.url_before.clone(), ..Settled::default() };
         let mut watch = Watch { action: self, mode, outcome, limit: load_limit, load_limit };
-        watch.renew_patience();
+        watch.renew_timeout();
         match watch.run(encoding).await {
             Err(_) if page.is_closed() => Ok(Settled { changed: true, pending: Vec::new(), ..watch.outcome }),
             outcome => outcome.map(|()| watch.outcome),
@@ -102,9 +102,9 @@ impl Action {
 }
 
 impl Page {
-    /// Like `until`, but goes on quietly once `patience` has run out.
-    pub(super) async fn within(&self, patience: Duration, holds: impl Fn(&PageState) -> bool) -> Result<()> {
-        timeout(patience, self.until(holds)).await.unwrap_or(Ok(()))
+    /// Like `until`, but goes on quietly once `timeout` has run out.
+    pub(super) async fn within(&self, timeout: Duration, holds: impl Fn(&PageState) -> bool) -> Result<()> {
+        tokio::time::timeout(timeout, self.until(holds)).await.unwrap_or(Ok(()))
     }
 }
 
@@ -113,8 +113,8 @@ impl Watch {
         self.action.page.clone()
     }
 
-    fn renew_patience(&mut self) {
-        self.limit = self.load_limit.min(Instant::now() + PATIENCE);
+    fn renew_timeout(&mut self) {
+        self.limit = self.load_limit.min(Instant::now() + SETTLE_TIMEOUT);
     }
 
     async fn run(&mut self, encoding: Option<Encoding>) -> Result<()> {
@@ -129,7 +129,7 @@ impl Watch {
             captures += 1;
             let (picture, after) =
                 tokio::try_join!(page.encode(capture, None, encoding), self.look(Duration::ZERO, false))?;
-            if after.is_some_and(|after| after == activity || captures >= MOST_CAPTURES) {
+            if after.is_some_and(|after| after == activity || captures >= MAX_CAPTURES) {
                 self.outcome.picture = Some(picture);
                 return Ok(());
             }
@@ -162,7 +162,7 @@ impl Watch {
         self.outcome.pending = vec!["a navigation".into()];
         if page.state().navigating {
             page.within(self.load_limit.saturating_duration_since(Instant::now()), |state| !state.navigating).await?;
-            self.renew_patience();
+            self.renew_timeout();
             return Ok(None);
         }
         let before = Marks::of(&page.state());
@@ -183,7 +183,7 @@ impl Watch {
         self.outcome.changed |=
             reports.iter().any(|report| report.changed) || self.outcome.url != self.action.url_before;
         if reports[0].parsing {
-            self.renew_patience();
+            self.renew_timeout();
         }
         self.await_promised(&reports).await?;
         let mut activity = page.state().loads_started + before.documents;
@@ -234,10 +234,10 @@ impl Watch {
         let page = self.page();
         let marks = &mut self.action.marks;
         if reports[0].leaving {
-            page.within(REPORT_PATIENCE, |state| Marks::of(state).navigations != marks.navigations).await?;
+            page.within(REPORT_TIMEOUT, |state| Marks::of(state).navigations != marks.navigations).await?;
         }
         marks.popups += reports.iter().map(|report| report.new_windows).sum::<u64>();
-        page.within(PATIENCE, |state| state.popups >= marks.popups).await?;
+        page.within(SETTLE_TIMEOUT, |state| state.popups >= marks.popups).await?;
         let (now, navigating, last_end) = {
             let state = page.state();
             (Marks::of(&state), state.navigating, state.last_end.clone())
@@ -247,7 +247,7 @@ impl Watch {
         // Chrome reports a navigation that turned into a download as aborted, and the download a moment later.
         let aborted = ended && last_end == Some(NavigationEnd::Aborted);
         marks.downloads += reports.iter().map(|report| report.new_downloads).sum::<u64>().max(aborted.into());
-        page.within(REPORT_PATIENCE, |state| state.downloads >= marks.downloads || state.navigating).await?;
+        page.within(REPORT_TIMEOUT, |state| state.downloads >= marks.downloads || state.navigating).await?;
         marks.downloads = marks.downloads.min(page.state().downloads);
         Ok(())
     }

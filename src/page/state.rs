@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::{
+    backend::{NavigationEnd, WindowEvent},
     error::{Code, Error},
-    wire::{NavigationEnd, WindowEvent},
 };
 
 #[derive(Clone, Debug, serde::Serialize, schemars::JsonSchema)]

@@ -9,9 +9,9 @@ use tokio::time::Instant;
 
 use super::{
     Frame, Library,
-    dom::{ClickMode, Dom, Needs, Query},
+    dom::{Actionability, ClickMode, Dom, Query},
 };
-use crate::error::{Code, Context, Result};
+use crate::error::{Code, Context, Effect, Result};
 
 const UPLOAD: Library = Library { name: "upload", source: include_str!("js/upload/upload.js") };
 
@@ -49,24 +49,24 @@ pub struct FileInput {
 
 impl Dom {
     /// The input may be hidden, and the query may name its label or a wrapper.
-    pub async fn file_input(&self, query: &Query, patience: Duration) -> Result<FileInput> {
-        let element = self.find(query, Needs::PRESENT, patience).await?;
+    pub async fn file_input(&self, query: &Query, timeout: Duration) -> Result<FileInput> {
+        let element = self.find(query, Actionability::PRESENT, timeout).await?;
         let state: Option<State> = element.frame().call(&UPLOAD, "choose", json!({"handle": element.handle})).await?;
         let message = format!("{query} is not a file input; for a button that opens the file chooser, use `trigger`");
-        let state = state.ok_or_else(|| Code::ElementNotEditable.error(message).not_executed())?;
+        let state = state.ok_or_else(|| Code::ElementNotEditable.error(message))?;
         Ok(FileInput { frame: element.frame(), locator: element.locator, state })
     }
 
     /// Clicks, and takes the input whose chooser that would have opened.
-    pub async fn file_input_behind(&self, trigger: &Query, patience: Duration) -> Result<FileInput> {
-        let element = self.find(trigger, Needs::CLICKABLE, patience).await?;
+    pub async fn file_input_behind(&self, trigger: &Query, timeout: Duration) -> Result<FileInput> {
+        let element = self.find(trigger, Actionability::CLICKABLE, timeout).await?;
         let frame = element.frame();
         frame
-            .call::<()>(&UPLOAD, "arm", json!({"patience": (2 * patience + CLICK_ALLOWANCE).as_millis() as u64}))
+            .call::<()>(&UPLOAD, "arm", json!({"timeout": (2 * timeout + CLICK_ALLOWANCE).as_millis() as u64}))
             .await?;
         let taken = async {
-            self.click(trigger, ClickMode::Native.into(), patience).await?;
-            let deadline = Instant::now() + patience;
+            self.click(trigger, ClickMode::Native.into(), timeout).await?;
+            let deadline = Instant::now() + timeout;
             loop {
                 match frame.call(&UPLOAD, "taken", json!({"slice": 250})).await? {
                     Some(state) => return Ok(state),
@@ -74,9 +74,9 @@ impl Dom {
                     None => {
                         let message = format!(
                             "{trigger} was clicked, but opened no file chooser within {} ms",
-                            patience.as_millis()
+                            timeout.as_millis()
                         );
-                        return Err(Code::ActionFailed.error(message).with("actionExecuted", true));
+                        return Err(Code::ActionFailed.error(message).with_effect(Effect::Ran));
                     }
                 }
             }
@@ -91,9 +91,9 @@ impl FileInput {
     /// Says whether the driver chose the files, as opposed to a script.
     pub async fn fill(&self, uploads: &[Upload], shares_disk: bool) -> Result<bool> {
         if self.state.disabled {
-            return Err(Code::ElementDisabled.error("the file input is disabled").not_executed());
+            return Err(Code::ElementDisabled.error("the file input is disabled"));
         } else if uploads.len() > 1 && !self.state.multiple {
-            return Err(Code::InvalidArgument.error("this file input takes one file").not_executed());
+            return Err(Code::InvalidArgument.error("this file input takes one file"));
         }
         let by_driver = shares_disk && self.state.connected && uploads.iter().all(|upload| upload.media_type.is_none());
         if by_driver { self.fill_by_driver(uploads).await } else { self.fill_by_script(uploads).await }
@@ -102,7 +102,7 @@ impl FileInput {
 
     async fn fill_by_driver(&self, uploads: &[Upload]) -> Result<()> {
         let input = self.frame.node(&UPLOAD, "emptied", Value::Null).await?;
-        let input = input.ok_or_else(|| Code::StaleElement.error("the file input has left the page").not_executed())?;
+        let input = input.ok_or_else(|| Code::StaleElement.error("the file input has left the page"))?;
         let (page, paths): (_, Vec<_>) = (&self.frame.page, uploads.iter().map(|upload| upload.path.clone()).collect());
         page.while_alive(page.wire().set_files(&self.frame.id, &input, &paths)).await
     }

@@ -9,24 +9,24 @@ use std::{
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 
-use super::{BrowserSpec, Profile, profile, switchboard::Switchboard};
+use super::{BrowserSpec, Profile, profile, router::WindowRouter};
 use crate::{
+    backend::{self, UserContext, Viewport, WindowId, Wire},
     config::{Config, WireChoice},
     drivers::{Launch, Session},
     error::{Code, Error, Result},
     page::{Host, Poll, hooks_function},
-    wire::{self, CookieJar, Viewport, WindowId, Wire},
 };
 
 /// How many pages of closed tasks a headless browser keeps.
 const RETAINED_PAGES: usize = 16;
 
-const CLOSING_PATIENCE: Duration = Duration::from_secs(10);
+const CLOSING_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A blank window that is ready for a task.
 pub(super) struct Prepared {
     pub window: WindowId,
-    pub jar: Option<CookieJar>,
+    pub jar: Option<UserContext>,
     pub viewport: Viewport,
 }
 
@@ -36,12 +36,12 @@ pub struct Browser {
     pub host: Arc<Host>,
     /// Why `--wire auto` settled for classic.
     pub wire_note: Option<String>,
-    pub(super) switchboard: Arc<Switchboard>,
+    pub(super) router: Arc<WindowRouter>,
     /// Whether one preload covers every window.
     hooked_throughout: bool,
     default_viewport: Viewport,
     spare: tokio::sync::Mutex<Option<Prepared>>,
-    tending: tokio::sync::Mutex<()>,
+    maintaining: tokio::sync::Mutex<()>,
     /// The window that the browser started with, until a task takes it.
     first_window: Mutex<Option<WindowId>>,
     profile_lock: Mutex<Option<File>>,
@@ -53,7 +53,7 @@ impl Browser {
             (Profile::Attached, WireChoice::Bidi) => {
                 let message = "a running Chrome is joined over classic WebDriver only, because BiDi would blank one of \
                                its tabs and hook the others; use --wire auto";
-                return Err(Code::Unsupported.error(message).not_executed());
+                return Err(Code::Unsupported.error(message));
             }
             (Profile::Attached, _) => WireChoice::Classic,
             (_, choice) => choice,
@@ -90,11 +90,11 @@ impl Browser {
             attach,
         };
         let session = Arc::new(Session::open(&config.browsers, &launch, choice != WireChoice::Classic).await?);
-        let switchboard = Arc::new(Switchboard { headless: spec.headless && !attach, ..Default::default() });
+        let router = Arc::new(WindowRouter { headless: spec.headless && !attach, ..Default::default() });
         let connected = async {
-            let (wire, note) = wire::connect(&session, choice, switchboard.clone()).await?;
+            let (wire, note) = backend::connect(&session, choice, router.clone()).await?;
             // Where a person can open tabs, only the tasks' tabs are hooked, if the wire can tell them apart.
-            let throughout = switchboard.headless || wire.kind() == wire::WireKind::Classic;
+            let throughout = router.headless || wire.kind() == backend::WireKind::Classic;
             let hook = async { Ok(throughout && wire.preload(None, hooks_function()).await?) };
             let (first_window, hooked) = tokio::try_join!(wire.first_window(), hook)?;
             Ok((wire, note.or(why_classic), first_window, hooked))
@@ -114,11 +114,11 @@ impl Browser {
             first_window: Mutex::new((!attach).then_some(first_window)),
             profile_lock: Mutex::new(profile_lock),
             spare: Default::default(),
-            tending: Default::default(),
+            maintaining: Default::default(),
             spec,
             session,
             wire_note,
-            switchboard,
+            router,
             hooked_throughout,
         }))
     }
@@ -129,18 +129,18 @@ impl Browser {
 
     /// Why the browser is gone.
     pub fn death(&self) -> Option<Error> {
-        self.switchboard.death.get().cloned()
+        self.router.death.get().cloned()
     }
 
     /// Whether it should give way to a new browser. One that a person may be using never does.
     pub(super) fn is_worn(&self, config: &Config) -> bool {
-        self.switchboard.headless && self.switchboard.wear.load(Ordering::Relaxed) >= config.limits.recycle_after
+        self.router.headless && self.router.wear.load(Ordering::Relaxed) >= config.limits.recycle_after
     }
 
     pub async fn died(&self) {
         tokio::select! {
-            () = self.switchboard.died.cancelled() => {}
-            reason = self.session.lost() => self.switchboard.die(&reason),
+            () = self.router.died.cancelled() => {}
+            reason = self.session.lost() => self.router.die(&reason),
         }
     }
 
@@ -148,7 +148,7 @@ impl Browser {
     pub(super) async fn take_window(&self) -> Result<Prepared> {
         let spare = self.spare.lock().await.take();
         match spare {
-            Some(spare) if self.switchboard.saw_crash.swap(false, Ordering::Relaxed) => {
+            Some(spare) if self.router.saw_crash.swap(false, Ordering::Relaxed) => {
                 let fresh = self.prepare_window().await?;
                 let _ = match &spare.jar {
                     Some(jar) => self.wire().remove_jar(jar).await,
@@ -162,11 +162,11 @@ impl Browser {
     }
 
     /// Called now and then, to hear of windows on a wire without events and to ready the next task's window.
-    pub(super) async fn tend(&self, spare: bool) {
-        let Ok(_only) = self.tending.try_lock() else { return };
+    pub(super) async fn maintain(&self, spare: bool) {
+        let Ok(_only) = self.maintaining.try_lock() else { return };
         let tended = async { if spare { self.keep_spare().await } else { Ok(()) } };
         if let Err(error) = tended.await.and(self.wire().poll(None).await) {
-            tracing::debug!("tending {}: {error}", self.spec.kind);
+            tracing::debug!("maintaining {}: {error}", self.spec.kind);
         }
     }
 
@@ -184,7 +184,7 @@ impl Browser {
         let jar = if self.spec.profile == Profile::Isolated { wire.create_jar().await? } else { None };
         // Classic Chrome keeps its first window: it may still be loading the driver's start page, and a new window can
         // be opened only from one that has not crashed.
-        let keeps_first = wire.kind() == wire::WireKind::Classic && self.session.engine.has_devtools();
+        let keeps_first = wire.kind() == backend::WireKind::Classic && self.session.engine.has_devtools();
         let first = if jar.is_none() && !keeps_first { self.first_window.lock().take() } else { None };
         let window = match first {
             Some(window) => window,
@@ -207,7 +207,7 @@ impl Browser {
 
     /// Closes windows, but never the browser's last, which would end it.
     pub(super) async fn close_windows(&self, windows: &[WindowId]) -> Result<()> {
-        let board = &self.switchboard;
+        let board = &self.router;
         windows.iter().for_each(|window| board.unassign(window));
         let anchored =
             self.first_window.lock().is_some() || !board.owners.lock().is_empty() || !board.retained.lock().is_empty();
@@ -219,7 +219,7 @@ impl Browser {
 
     /// Firefox refuses to close a window that it is still setting up.
     async fn close_window(&self, window: &WindowId) -> Result<()> {
-        let mut poll = Poll::new(CLOSING_PATIENCE);
+        let mut poll = Poll::new(CLOSING_TIMEOUT);
         poll.is_due().await;
         loop {
             match self.wire().close_window(window).await {
@@ -234,19 +234,19 @@ impl Browser {
     pub(super) async fn retain(&self, windows: &[WindowId]) -> Result<()> {
         for window in windows {
             self.wire().release(window).await?;
-            self.switchboard.unassign(window);
+            self.router.unassign(window);
         }
         let surplus: Vec<_> = {
-            let mut retained = self.switchboard.retained.lock();
+            let mut retained = self.router.retained.lock();
             retained.extend(windows.iter().cloned());
-            let surplus = if self.switchboard.headless { retained.len().saturating_sub(RETAINED_PAGES) } else { 0 };
+            let surplus = if self.router.headless { retained.len().saturating_sub(RETAINED_PAGES) } else { 0 };
             retained.drain(..surplus).collect()
         };
         self.close_windows(&surplus).await
     }
 
     pub fn retained_pages(&self) -> usize {
-        self.switchboard.retained.lock().len()
+        self.router.retained.lock().len()
     }
 
     pub(super) async fn end(&self) {
@@ -256,7 +256,7 @@ impl Browser {
         if flush {
             profile::keep_session_cookies(&self.spec.profile, self.wire()).await;
         }
-        self.switchboard.die("the browser was closed");
+        self.router.die("the browser was closed");
         self.session.end(flush).await;
         self.profile_lock.lock().take();
     }

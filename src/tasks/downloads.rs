@@ -14,9 +14,9 @@ use tokio::sync::watch;
 
 use super::{Feature, Task, epoch_ms, files, quota};
 use crate::{
+    backend::WireKind,
     config::Config,
     error::{Code, Context, Error, Result},
-    wire::WireKind,
 };
 
 const KEPT_DOWNLOADS: usize = 1000;

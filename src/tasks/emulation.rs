@@ -8,14 +8,14 @@ use parking_lot::Mutex;
 
 use super::{Ability, Feature, Task};
 use crate::{
+    backend::{NavigationEnd, Setting, WindowEvent},
     config::Origin,
     error::Result,
     page::Page,
-    wire::{NavigationEnd, Setting, WindowEvent},
 };
 
 /// A frozen tab keeps its settings rather than hold up the task's end.
-const RELEASE_PATIENCE: Duration = Duration::from_secs(2);
+const RELEASE_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 struct Emulated {
@@ -56,7 +56,7 @@ impl Feature for Emulated {
         // An isolated task's tabs never outlast it.
         let tabs = if task.is_isolated() { Vec::new() } else { task.tabs() };
         let clearing = tabs.iter().flat_map(|tab| cleared.iter().map(|setting| apply(&tab.page, setting)));
-        let _ = tokio::time::timeout(RELEASE_PATIENCE, join_all(clearing)).await;
+        let _ = tokio::time::timeout(RELEASE_TIMEOUT, join_all(clearing)).await;
     }
 }
 

@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 
 use super::Task;
-use crate::{error::Result, page::Page, wire::WindowEvent};
+use crate::{backend::WindowEvent, error::Result, page::Page};
 
 /// Made by the first `task.feature::<T>()`, and told of the task's life from then on.
 #[async_trait]

@@ -35,7 +35,7 @@ pub fn resolve(config: &Config, own: &Path, path: &str) -> Result<PathBuf> {
     };
     let refusal = format!("{path:?} is not a file in this task's folder or beneath an --allow-dir folder");
     let real = follow_links(&own.join(path.trim())).filter(|real| real != own);
-    real.filter(allowed).ok_or_else(|| Code::InvalidArgument.error(refusal).not_executed())
+    real.filter(allowed).ok_or_else(|| Code::InvalidArgument.error(refusal))
 }
 
 /// Whether a real path is beneath an `--allow-dir`. One may hold the data folder, with its profiles and tasks' files.
@@ -82,7 +82,7 @@ pub async fn read(config: &Config, id: &TaskId, path: &str) -> Result<Vec<u8>> {
     let found = places.iter().filter_map(|own| resolve(config, own, path).ok()).find(|real| real.is_file());
     let missing =
         format!("{path:?} is not a file in this task's folder, in the upload store or beneath an --allow-dir folder");
-    read_bounded(config, &found.ok_or_else(|| Code::InvalidArgument.error(missing).not_executed())?).await
+    read_bounded(config, &found.ok_or_else(|| Code::InvalidArgument.error(missing))?).await
 }
 
 pub async fn read_bounded(config: &Config, path: &Path) -> Result<Vec<u8>> {
@@ -94,7 +94,7 @@ pub async fn read_bounded(config: &Config, path: &Path) -> Result<Vec<u8>> {
 pub(super) fn check_size(config: &Config, size: u64) -> Result<()> {
     let most = config.limits.max_file_bytes;
     let message = format!("the file has {size} bytes, and the limit is {most} (--max-file-bytes)");
-    if size <= most { Ok(()) } else { Err(Code::LimitExceeded.error(message).not_executed()) }
+    if size <= most { Ok(()) } else { Err(Code::LimitExceeded.error(message)) }
 }
 
 /// The path at which the service serves a file, if it is in a task's folder.
@@ -106,16 +106,16 @@ pub fn served_at(config: &Config, path: &Path) -> Option<String> {
 
 /// Reduces a name from a client or a page to one plain file name, keeping its ending.
 pub fn safe_name(name: &str) -> String {
-    const LONGEST_STEM: usize = 180;
-    const LONGEST_ENDING: usize = 20;
+    const MAX_STEM: usize = 180;
+    const MAX_ENDING: usize = 20;
     let base = name.rsplit(['/', '\\']).next().unwrap_or_default();
     let plain: String = base.chars().filter(|letter| !letter.is_control() && !"<>:\"|?*".contains(*letter)).collect();
     let plain = plain.trim_start_matches(|letter: char| letter == '.' || letter.is_whitespace()).trim_end();
     let (stem, ending) =
-        plain.split_at(plain.rfind('.').filter(|dot| plain.len() - dot <= LONGEST_ENDING).unwrap_or(plain.len()));
+        plain.split_at(plain.rfind('.').filter(|dot| plain.len() - dot <= MAX_ENDING).unwrap_or(plain.len()));
     match stem {
         "" => format!("file-{}", fastrand::u32(..)),
-        _ => format!("{}{ending}", &stem[..stem.floor_char_boundary(LONGEST_STEM)]).trim_end().into(),
+        _ => format!("{}{ending}", &stem[..stem.floor_char_boundary(MAX_STEM)]).trim_end().into(),
     }
 }
 

@@ -32,7 +32,7 @@ impl TaskId {
 fn invalid(id: impl fmt::Display) -> Error {
     let message =
         format!("{:.80} is no task id; use an integer, or 1 to 64 letters, digits, `_` and `-`", id.to_string());
-    Code::InvalidParams.error(message).not_executed()
+    Code::InvalidParams.error(message)
 }
 
 impl FromStr for TaskId {

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
+    backend::Dialog,
     page::{ConsoleLine, Download},
-    wire::Dialog,
 };
 
 /// The newest items of an endless series, numbered from 0.

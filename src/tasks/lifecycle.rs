@@ -10,17 +10,17 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{BrowserSpec, Profile, Service, Tab, Task, TaskId, events::EventKind, pool::Fate};
+use super::{BrowserSpec, Profile, Service, Tab, Task, TaskId, events::EventKind, pool::Disposition};
 use crate::{
+    backend::{Destination, Viewport, WindowId},
     config::Recording,
-    error::{Code, Result},
+    error::{Code, Effect, Result},
     page::{NAVIGATION_TIMEOUT, WaitUntil},
-    wire::{Destination, Viewport, WindowId},
 };
 
-const TENDING_INTERVAL: Duration = Duration::from_millis(500);
+const MAINTENANCE_INTERVAL: Duration = Duration::from_millis(500);
 /// A browser that takes longer to let go of a task's tabs is left to it.
-const CLOSE_PATIENCE: Duration = Duration::from_secs(15);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// The browser or the window that a start is given may have died unnoticed.
 const START_ATTEMPTS: usize = 3;
@@ -67,16 +67,14 @@ impl Drop for Starting {
 }
 
 impl Service {
-    /// The caller holds the id's lane. A task whose browser has died gives way to the new one.
+    /// The caller holds the id's queue. A task whose browser has died gives way to the new one.
     pub async fn start(self: &Arc<Self>, id: &TaskId, spec: TaskSpec) -> Result<Starting> {
         match self.find(id) {
             Some(task) if task.browser.death().is_some() || (task.launched && spec.launched) => {
                 // The new task's claim on the browser comes first, so that the browser outlives the old task.
             }
             Some(_) => {
-                return Err(Code::TaskAlreadyExists
-                    .error(format!("task {id} is live; `close` it first"))
-                    .not_executed());
+                return Err(Code::TaskAlreadyExists.error(format!("task {id} is live; `close` it first")));
             }
             None => {}
         }
@@ -99,7 +97,7 @@ impl Service {
         let full = || {
             Code::LimitExceeded.error(format!("there are already {} tasks (--max-tasks)", self.config.limits.max_tasks))
         };
-        let permit = self.room.clone().try_acquire_owned().map_err(|_| full().not_executed().retry_after(1000))?;
+        let permit = self.room.clone().try_acquire_owned().map_err(|_| full().retry_after(1000))?;
         // Apart from the command, so that its cancellation leaves no window without an owner.
         let (service, id) = (self.clone(), id.clone());
         let starting = tokio::spawn(async move {
@@ -126,7 +124,7 @@ impl Service {
     pub async fn close(self: &Arc<Self>, task: &Arc<Task>, reason: &str, close_browser: bool) -> Result<Closed> {
         if close_browser && task.holdings.lock().as_ref().is_some_and(|(lease, _)| lease.is_shared()) {
             let message = "other tasks use this browser; close them first, or close without `closeBrowser`";
-            return Err(Code::ActionFailed.error(message).not_executed());
+            return Err(Code::ActionFailed.error(message).with_effect(Effect::NotRun));
         }
         Ok(tokio::spawn(self.dismantle(task, reason, close_browser, false)).await.expect("closing does not panic"))
     }
@@ -149,9 +147,9 @@ impl Service {
         let task = task.clone();
         async move {
             let Some(lease) = lease else { return Closed { remaining_tasks, ..Closed::default() } };
-            let fate = lease.decide(end);
-            let pages_retained = fate == Fate::Retained && !discard;
-            let leaving = tokio::time::timeout(CLOSE_PATIENCE, task.leave(&fate, pages_retained)).await;
+            let disposition = lease.decide(end);
+            let pages_retained = disposition == Disposition::Retained && !discard;
+            let leaving = tokio::time::timeout(CLOSE_TIMEOUT, task.leave(&disposition, pages_retained)).await;
             if let Ok(Err(error)) = leaving {
                 tracing::debug!(task = %task.id, "closing: {error}");
             }
@@ -163,12 +161,12 @@ impl Service {
 
     /// Ends every task and browser. Unless it is `for_good`, the service goes on.
     pub async fn shutdown(self: &Arc<Self>, for_good: bool) -> Vec<TaskId> {
-        let mut ids = self.lanes.busy_ids();
+        let mut ids = self.queues.busy_ids();
         ids.extend(self.tasks.lock().keys().cloned());
         ids.sort();
         ids.dedup();
         let close = async |id: TaskId| {
-            let ticket = self.lanes.clear(&id);
+            let ticket = self.queues.clear(&id);
             ticket.turn("shutdown").await;
             let task = self.find(&id)?;
             tokio::spawn(self.dismantle(&task, "the service was shut down", true, true)).await.ok().map(|_| id)
@@ -182,19 +180,19 @@ impl Service {
         self.pool.end_idle(false).await;
     }
 
-    pub(super) async fn tend(service: Weak<Self>) {
-        let mut ticks = tokio::time::interval(TENDING_INTERVAL);
+    pub(super) async fn maintain(service: Weak<Self>) {
+        let mut ticks = tokio::time::interval(MAINTENANCE_INTERVAL);
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
             ticks.tick().await;
             let Some(service) = service.upgrade() else { return };
-            service.pool.tend();
-            let patience = Duration::from_secs(service.config.limits.idle_timeout);
+            service.pool.maintain();
+            let timeout = Duration::from_secs(service.config.limits.idle_timeout);
             for task in service.tasks() {
                 let unattended = task.browser.spec.headless || task.browser.death().is_some();
-                let idle = !patience.is_zero()
-                    && task.last_used.lock().elapsed() > patience
-                    && service.lanes.load(&task.id).1 == 0
+                let idle = !timeout.is_zero()
+                    && task.last_used.lock().elapsed() > timeout
+                    && service.queues.load(&task.id).1 == 0
                     && !task.is_attended();
                 if unattended && idle {
                     tokio::spawn(service.dismantle(&task, "it was idle", false, true));
@@ -209,12 +207,12 @@ impl Task {
         join_all(self.tabs().into_iter().map(window_if_broken)).await.into_iter().flatten().collect()
     }
 
-    async fn leave(self: &Arc<Self>, fate: &Fate, retain: bool) -> Result<()> {
+    async fn leave(self: &Arc<Self>, disposition: &Disposition, retain: bool) -> Result<()> {
         let browser = &self.browser;
         for feature in self.features() {
             feature.release(self).await;
         }
-        if *fate == Fate::Ends && browser.spec.profile != Profile::Attached {
+        if *disposition == Disposition::Ends && browser.spec.profile != Profile::Attached {
             return Ok(());
         }
         self.refresh_tabs().await?;

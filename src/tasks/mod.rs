@@ -9,15 +9,15 @@ pub mod files;
 pub mod history;
 mod id;
 pub mod journal;
-pub mod lanes;
 mod lifecycle;
 pub mod live;
 mod pool;
 pub mod profile;
+pub mod queue;
 mod quota;
+mod router;
 pub mod state;
 mod support;
-mod switchboard;
 mod tabs;
 mod task;
 pub mod traffic;
@@ -45,7 +45,7 @@ use crate::{
 pub struct Service {
     pub config: Arc<Config>,
     pub events: events::Events,
-    pub lanes: lanes::Lanes,
+    pub queues: queue::Queues,
     pub pool: Arc<pool::Pool>,
     tasks: Mutex<BTreeMap<TaskId, Arc<Task>>>,
     /// One permit for each task that may yet start.
@@ -61,14 +61,14 @@ impl Service {
         let config = Arc::new(Config { data_dir, ..config });
         let service = Arc::new(Self {
             events: events::Events::default(),
-            lanes: lanes::Lanes::new(config.limits.max_queue_depth),
+            queues: queue::Queues::new(config.limits.max_queue_depth),
             pool: pool::Pool::new(config.clone()),
             tasks: Mutex::default(),
             room: Arc::new(tokio::sync::Semaphore::new(config.limits.max_tasks)),
             shared: features::ByType::default(),
             config,
         });
-        tokio::spawn(Self::tend(Arc::downgrade(&service)));
+        tokio::spawn(Self::maintain(Arc::downgrade(&service)));
         Ok(service)
     }
 
@@ -78,7 +78,7 @@ impl Service {
 
     pub fn task(&self, id: &TaskId) -> Result<Arc<Task>> {
         let missing = format!("there is no task {id}; `start` or a `browser_action` launch makes one");
-        self.find(id).ok_or_else(|| Code::TaskNotFound.error(missing).not_executed())
+        self.find(id).ok_or_else(|| Code::TaskNotFound.error(missing))
     }
 
     pub fn tasks(&self) -> Vec<Arc<Task>> {

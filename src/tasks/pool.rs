@@ -14,10 +14,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Browser, Profile, epoch_ms, profile};
 use crate::{
+    backend::WireKind,
     config::{BrowserKind, Config, WireChoice},
     drivers::discover,
     error::{Code, Result},
-    wire::WireKind,
 };
 
 pub const LAUNCH_TIMEOUT: Duration = Duration::from_secs(60);
@@ -86,8 +86,8 @@ impl Slot {
     }
 
     fn is_forgotten(&self, config: &Config) -> bool {
-        let patience = Duration::from_secs(config.limits.idle_timeout);
-        let unattended = self.spec.headless && !patience.is_zero() && self.idle_time() > Some(patience);
+        let timeout = Duration::from_secs(config.limits.idle_timeout);
+        let unattended = self.spec.headless && !timeout.is_zero() && self.idle_time() > Some(timeout);
         unattended || self.idle_remotely() > Some(config.browsers.release_after)
     }
 
@@ -266,7 +266,7 @@ impl Pool {
 
     /// Keeps the warm browsers and the spare windows ready, ends idle and worn browsers, and hears from wires that
     /// have no events.
-    pub(super) fn tend(self: &Arc<Self>) {
+    pub(super) fn maintain(self: &Arc<Self>) {
         let mut slots = self.slots.lock();
         let paused = self.crowded.lock().is_some_and(|since| since.elapsed() < WARMING_PAUSE);
         for spec in self.warm.lock().clone() {
@@ -285,7 +285,7 @@ impl Pool {
             let calm = slot.usage.lock().last_lease.is_none_or(|leased| leased.elapsed() > Duration::from_millis(300));
             let spare =
                 calm && slot.spec.headless && slot.spec.profile != Profile::Attached && slot.has_room(&self.config);
-            tokio::spawn(async move { browser.tend(spare).await });
+            tokio::spawn(async move { browser.maintain(spare).await });
         }
     }
 
@@ -308,9 +308,9 @@ impl Pool {
             let holders: Vec<_> =
                 slots.iter().filter(|slot| slot.spec.profile.folder() == Some(folder)).cloned().collect();
             if holders.iter().any(|slot| slot.is_open() && (slot.leases() > 0 || !slot.spec.headless)) {
-                return Err(Code::ProfileInUse
-                    .error("a task or a visible browser is using this profile; close that first")
-                    .not_executed());
+                return Err(
+                    Code::ProfileInUse.error("a task or a visible browser is using this profile; close that first")
+                );
             }
             holders.iter().for_each(|slot| slot.retire.cancel());
             holders
@@ -332,7 +332,7 @@ impl Pool {
 
 /// What becomes of a browser when a task leaves it.
 #[derive(PartialEq)]
-pub(super) enum Fate {
+pub(super) enum Disposition {
     /// Other tasks use it, or `--warm` holds it.
     Busy,
     /// It stays for later tasks, with this task's pages.
@@ -345,27 +345,27 @@ impl Lease {
         self.slot.leases() > 1
     }
 
-    fn fate(&self, slots: &[Arc<Slot>]) -> Fate {
+    fn disposition(&self, slots: &[Arc<Slot>]) -> Disposition {
         let (slot, config) = (&self.slot, &self.pool.config);
         let warm = self.pool.is_warm(slot, slots);
         match slot.spec.profile {
-            _ if !slot.is_open() => Fate::Ends,
-            _ if !self.is_shared() && slot.is_worn(config) => Fate::Ends,
-            _ if self.is_shared() || (warm && !slot.is_single_use(config)) => Fate::Busy,
-            Profile::Stored(_) | Profile::Remote => Fate::Retained,
-            _ => Fate::Ends,
+            _ if !slot.is_open() => Disposition::Ends,
+            _ if !self.is_shared() && slot.is_worn(config) => Disposition::Ends,
+            _ if self.is_shared() || (warm && !slot.is_single_use(config)) => Disposition::Busy,
+            Profile::Stored(_) | Profile::Remote => Disposition::Retained,
+            _ => Disposition::Ends,
         }
     }
 
-    /// Decides the browser's fate; `end` makes it `Ends` unless the browser is shared. From then on a browser that
+    /// Decides the browser's disposition; `end` makes it `Ends` unless the browser is shared. From then on a browser that
     /// ends takes no new task.
-    pub(super) fn decide(&self, end: bool) -> Fate {
+    pub(super) fn decide(&self, end: bool) -> Disposition {
         let slots = self.pool.slots.lock();
-        let fate = if end && !self.is_shared() { Fate::Ends } else { self.fate(&slots) };
-        if fate == Fate::Ends && self.slot.spec.profile != Profile::Attached {
+        let disposition = if end && !self.is_shared() { Disposition::Ends } else { self.disposition(&slots) };
+        if disposition == Disposition::Ends && self.slot.spec.profile != Profile::Attached {
             self.slot.retire.cancel();
         }
-        fate
+        disposition
     }
 
     /// Lets go, and waits for the browser to be gone if it ends.
@@ -381,7 +381,7 @@ impl Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         let slots = self.pool.slots.lock();
-        if self.fate(&slots) == Fate::Ends {
+        if self.disposition(&slots) == Disposition::Ends {
             self.slot.retire.cancel();
         }
         let mut usage = self.slot.usage.lock();

@@ -10,16 +10,16 @@ use serde_json::json;
 
 use super::{files, state::State};
 use crate::{
+    backend::Wire,
     config::{BrowserKind, Config},
     error::{Code, Context, Error, Result},
-    wire::Wire,
 };
 
 pub const DEFAULT_NAME: &str = "default";
 const LOCK_FILE: &str = "tabwire.lock";
 /// Chrome leaves the first in every profile folder, and Firefox the second.
 const SIGNS_OF_USE: [&str; 2] = ["Local State", "times.json"];
-const SESSION_COOKIE_PATIENCE: Duration = Duration::from_secs(8);
+const SESSION_COOKIE_TIMEOUT: Duration = Duration::from_secs(8);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Place {
@@ -60,7 +60,7 @@ impl Profile {
 
     /// A folder beneath an `--allow-dir`. For Firefox, `directory` is a folder inside it.
     pub fn outside(config: &Config, kind: BrowserKind, folder: &str, directory: Option<&str>) -> Result<Self> {
-        let refuse = |message: &str| Code::InvalidArgument.error(message).not_executed();
+        let refuse = |message: &str| Code::InvalidArgument.error(message);
         let directory = directory.map(str::trim);
         if directory.is_some_and(|name| files::safe_name(name) != name) {
             return Err(refuse("`profileDirectory` is the name of one folder inside `userDataDir`"));
@@ -109,7 +109,7 @@ pub(super) fn lock(folder: &Path) -> Result<File> {
 
 pub(super) fn in_use(folder: &Path, holder: &str) -> Error {
     let advice = "close that, or start with `ephemeral:true` or `isolated:true`";
-    Code::ProfileInUse.error(format!("the profile {} is held by {holder}; {advice}", folder.display())).not_executed()
+    Code::ProfileInUse.error(format!("the profile {} is held by {holder}; {advice}", folder.display()))
 }
 
 pub(super) fn is_profile(folder: &Path) -> bool {
@@ -128,8 +128,7 @@ pub fn checked_name(name: &str) -> Result<String> {
         return Ok(name);
     }
     Err(Code::InvalidArgument
-        .error("a profile's name is up to 64 letters, digits, `_` and `-`, and starts with a letter or digit")
-        .not_executed())
+        .error("a profile's name is up to 64 letters, digits, `_` and `-`, and starts with a letter or digit"))
 }
 
 /// A profile in the data folder.
@@ -163,7 +162,7 @@ pub async fn delete(folder: &Path) -> Result<()> {
 pub(super) async fn keep_session_cookies(profile: &Profile, wire: &dyn Wire) {
     let Some(file) = profile.session_cookie_file() else { return };
     let kept = async {
-        let asked = tokio::time::timeout(SESSION_COOKIE_PATIENCE, wire.cookies(None)).await;
+        let asked = tokio::time::timeout(SESSION_COOKIE_TIMEOUT, wire.cookies(None)).await;
         let mut cookies = asked.context(Code::ActionTimeout, "reading cookies")??;
         cookies.retain(|cookie| cookie.expiry().is_none());
         if cookies.is_empty() {

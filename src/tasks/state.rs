@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 
 use super::{Ability, Feature, Task, epoch_ms};
 use crate::{
+    backend::{Cookie, NavigationEnd, WindowEvent, WindowId},
     config::Origin,
     error::{Code, Context, Result},
     page::{Frame, Library, Page},
-    wire::{Cookie, NavigationEnd, WindowEvent, WindowId},
 };
 
 pub const STORAGE: Library = Library { name: "storage", source: include_str!("../page/js/storage/storage.js") };
@@ -69,12 +69,12 @@ impl Feature for Visited {
 }
 
 /// A window outside the task's tabs, opened when first needed, from which to reach any origin's storage.
-struct Errand<'a> {
+struct ScratchWindow<'a> {
     task: &'a Task,
     window: Option<WindowId>,
 }
 
-impl Errand<'_> {
+impl ScratchWindow<'_> {
     async fn visit(&mut self, origin: &Origin) -> Result<Frame> {
         let Task { browser, jar, viewport, .. } = self.task;
         let window = match &self.window {
@@ -86,7 +86,7 @@ impl Errand<'_> {
     }
 }
 
-impl Drop for Errand<'_> {
+impl Drop for ScratchWindow<'_> {
     fn drop(&mut self) {
         if let Some((window, host)) = self.window.take().zip(Some(self.task.browser.host.clone())) {
             tokio::spawn(async move { host.wire.close_window(&window).await });
@@ -122,9 +122,9 @@ impl Task {
         open.iter().filter_map(|tab| Origin::of(&tab.url)).chain(further).for_each(|origin| visited.note(origin));
         let origins = visited.0.lock().clone();
         let (mut state, mut unread) = (State { cookies: self.cookies().await?, origins: Vec::new() }, Vec::new());
-        let mut errand = Errand { task: self, window: None };
+        let mut scratch = ScratchWindow { task: self, window: None };
         for origin in origins {
-            match self.read_store(&origin, &mut errand).await {
+            match self.read_store(&origin, &mut scratch).await {
                 Ok(store) if store.local_storage.is_empty() => {}
                 Ok(store) => state.origins.push(store),
                 Err(error) if matches!(error.code, Code::BrowserCrashed | Code::LimitExceeded) => return Err(error),
@@ -134,7 +134,7 @@ impl Task {
         Ok((state, unread))
     }
 
-    async fn read_store(&self, origin: &Origin, errand: &mut Errand<'_>) -> Result<Store> {
+    async fn read_store(&self, origin: &Origin, scratch: &mut ScratchWindow<'_>) -> Result<Store> {
         let read = async |frame: Frame| match frame.read::<Store>(&STORAGE, "read", Value::Null).await? {
             store if store.origin == origin.as_str() => Ok(store),
             _ => Err(Code::PageNavigating.error(format!("the page left {origin}"))),
@@ -145,12 +145,12 @@ impl Task {
         {
             return Ok(store);
         }
-        read(errand.visit(origin).await?).await
+        read(scratch.visit(origin).await?).await
     }
 
     /// Gives the cookies that the browser refused.
     pub async fn load_state(&self, state: &State) -> Result<Vec<Cookie>> {
-        let mut errand = Errand { task: self, window: None };
+        let mut scratch = ScratchWindow { task: self, window: None };
         // Storage comes first: a site that is visited with its cookies but without its storage may log out.
         for Store { origin, local_storage } in state.origins.iter().filter(|store| !store.local_storage.is_empty()) {
             let origin: Origin = origin.parse().context(Code::InvalidArgument, "reading `state`")?;
@@ -159,7 +159,7 @@ impl Task {
                 continue;
             }
             let store = json!({"origin": origin, "localStorage": local_storage});
-            if !errand.visit(&origin).await?.call::<bool>(&STORAGE, "write", store).await? {
+            if !scratch.visit(&origin).await?.call::<bool>(&STORAGE, "write", store).await? {
                 return Err(
                     Code::ActionFailed.error(format!("the page left {origin} before its local storage was written"))
                 );

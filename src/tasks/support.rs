@@ -2,8 +2,8 @@
 
 use super::{Browser, Profile, Task};
 use crate::{
+    backend::WireKind,
     error::{Code, Error, Result},
-    wire::WireKind,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,7 +33,7 @@ impl Ability {
     }
 
     pub(super) fn missing(self) -> Error {
-        Code::Unsupported.error(self.limitation()).not_executed()
+        Code::Unsupported.error(self.limitation())
     }
 }
 
@@ -66,6 +66,6 @@ impl Task {
     /// For a setting that the browser would also give to other tasks.
     pub fn require_isolation(&self, setting: &str) -> Result<()> {
         let message = format!("{setting} would reach other tasks in this browser; start the task with `isolated:true`");
-        if self.is_isolated() { Ok(()) } else { Err(Code::Unsupported.error(message).not_executed()) }
+        if self.is_isolated() { Ok(()) } else { Err(Code::Unsupported.error(message)) }
     }
 }

@@ -10,13 +10,13 @@ use tokio::sync::OnceCell;
 
 use super::{Task, events::EventKind};
 use crate::{
+    backend::{Viewport, WindowId, WireKind},
     error::{Code, Error, Result},
     page::Page,
-    wire::{Viewport, WindowId, WireKind},
 };
 
 /// A busy or frozen tab is listed as it was last seen.
-const DESCRIBE_PATIENCE: Duration = Duration::from_secs(2);
+const DESCRIBE_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub struct Tab {
@@ -101,7 +101,7 @@ impl Task {
         let found = usize::try_from(index).ok().and_then(|index| Some((index, tabs.get(index)?.clone())));
         let range =
             format!("pageIndex {index} is out of range: this task's tabs are 0 to {}", tabs.len().saturating_sub(1));
-        found.ok_or_else(|| Code::StaleElement.error(range).not_executed())
+        found.ok_or_else(|| Code::StaleElement.error(range))
     }
 
     pub fn locate(&self, window: &WindowId) -> Option<(usize, Tab)> {
@@ -130,9 +130,7 @@ impl Task {
     pub async fn open_tab(self: &Arc<Self>) -> Result<Tab> {
         let most = self.config.limits.max_tabs;
         if self.tabs().len() >= most {
-            return Err(Code::LimitExceeded
-                .error(format!("a task has at most {most} tabs (--max-tabs)"))
-                .not_executed());
+            return Err(Code::LimitExceeded.error(format!("a task has at most {most} tabs (--max-tabs)")));
         }
         // Apart from the command, so that its cancellation leaves no window without an owner.
         let task = self.clone();
@@ -163,7 +161,7 @@ impl Task {
                 (tabs.unvisited, tabs.last_popup_at) = (Some(tab.serial), super::epoch_ms());
             }
         });
-        self.browser.switchboard.assign(window, self);
+        self.browser.router.assign(window, self);
         self.emit(EventKind::TabOpened, json!({"index": index, "popup": popup}));
         tab
     }
@@ -208,7 +206,7 @@ impl Task {
             self.open_tab().await?;
         }
         let windows: Vec<_> = closing.iter().map(|tab| tab.page.window.clone()).collect();
-        windows.iter().for_each(|window| self.observe(window, &crate::wire::WindowEvent::Closed));
+        windows.iter().for_each(|window| self.observe(window, &crate::backend::WindowEvent::Closed));
         self.browser.close_windows(&windows).await
     }
 
@@ -242,7 +240,7 @@ impl Task {
         self.refresh_tabs().await?;
         let tabs = self.tabs();
         let settled = tabs.iter().filter(|tab| !tab.page.state().navigating);
-        join_all(settled.map(|tab| tokio::time::timeout(DESCRIBE_PATIENCE, tab.page.describe()))).await;
+        join_all(settled.map(|tab| tokio::time::timeout(DESCRIBE_TIMEOUT, tab.page.describe()))).await;
         Ok(self.tabs_as_last_seen())
     }
 

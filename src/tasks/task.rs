@@ -24,10 +24,10 @@ use super::{
     tabs::Tabs,
 };
 use crate::{
+    backend::{NavigationEnd, UserContext, Viewport, WindowEvent, WindowId},
     config::{Config, Recording},
     error::Result,
     page::{ConsoleLine, Download},
-    wire::{CookieJar, NavigationEnd, Viewport, WindowEvent, WindowId},
 };
 
 pub struct Task {
@@ -35,7 +35,7 @@ pub struct Task {
     pub config: Arc<Config>,
     pub browser: Arc<Browser>,
     /// An isolated task's own cookies and storage, where it shares its browser.
-    pub jar: Option<CookieJar>,
+    pub jar: Option<UserContext>,
     pub recording: Recording,
     /// Made by a `browser_action` launch, which a later launch may replace.
     pub launched: bool,
@@ -60,7 +60,7 @@ impl Task {
         id: TaskId,
         spec: &TaskSpec,
         browser: Arc<Browser>,
-        jar: Option<CookieJar>,
+        jar: Option<UserContext>,
     ) -> Self {
         let recording = if browser.can(Ability::Traffic) { spec.recording } else { Recording::Off };
         let limits = &service.config.limits;

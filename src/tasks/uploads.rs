@@ -15,7 +15,7 @@ use crate::{
     error::{Code, Context, Result},
 };
 
-const MOST_LISTED: usize = 500;
+const MAX_LISTED: usize = 500;
 
 pub fn folder(config: &Config) -> PathBuf {
     config.data_dir.join("uploads")
@@ -29,10 +29,7 @@ pub fn decode(config: &Config, encoded: &str) -> Result<Vec<u8>> {
     );
     let mut encoded = encoded.split_once(";base64,").map_or(encoded, |(_, rest)| rest).as_bytes().to_vec();
     encoded.retain(|byte| !byte.is_ascii_whitespace());
-    let bytes = LENIENT
-        .decode(encoded)
-        .context(Code::InvalidArgument, "reading `contentBase64`")
-        .map_err(|error| error.not_executed())?;
+    let bytes = LENIENT.decode(encoded).context(Code::InvalidArgument, "reading `contentBase64`")?;
     files::check_size(config, bytes.len() as u64).map(|()| bytes)
 }
 
@@ -90,7 +87,7 @@ pub fn list(config: &Config) -> Vec<Listed> {
     };
     let mut listed: Vec<_> = folder(config).read_dir().into_iter().flatten().flatten().filter_map(describe).collect();
     listed.sort_by_key(|file| -file.modified_at);
-    listed.truncate(MOST_LISTED);
+    listed.truncate(MAX_LISTED);
     listed
 }
 

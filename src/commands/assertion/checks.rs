@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::{Assertion, Subject, Valid};
 use crate::{
     commands::{Call, params::invalid, registry::Run},
-    error::{Code, Error, Result},
+    error::{Code, Effect, Error, Result},
     page::{Reading, Script},
 };
 
@@ -57,7 +57,7 @@ async fn checked(
         call.task()?;
         let outcome = precondition.check(&call, &Value::Null).await;
         if !outcome.passed {
-            return Err(precondition.failure(Code::PreconditionFailed, "precondition", &outcome).not_executed());
+            return Err(precondition.failure(Code::PreconditionFailed, "precondition", &outcome));
         }
         held = Some(outcome);
     }
@@ -94,7 +94,7 @@ fn after_success(mut error: Error, data: Value) -> Error {
     if let Value::Object(fields) = data {
         error.details.extend(fields);
     }
-    error.with("actionExecuted", true).with("actionSucceeded", true)
+    error.with_effect(Effect::Ran).with("actionSucceeded", true)
 }
 
 /// Whether the command worked, and only its `expect` failed.

@@ -21,7 +21,7 @@ use crate::{
 };
 
 const DEFAULT_TIMEOUT_MS: u64 = 5000;
-const LONGEST_SHOWN_VALUE: usize = 2000;
+const MAX_SHOWN_VALUE: usize = 2000;
 
 /// Reads one of `js`, `selector` and `field`. Every matcher given must hold.
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -140,7 +140,7 @@ impl Assertion {
 }
 
 impl Valid {
-    fn patience(&self) -> Duration {
+    fn timeout(&self) -> Duration {
         match self.subject {
             Subject::Field(_) => Duration::ZERO,
             _ => Duration::from_millis(self.assertion.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS)),
@@ -148,11 +148,11 @@ impl Valid {
     }
 
     fn longest_run(&self) -> Duration {
-        self.patience() + LOOK_TIME
+        self.timeout() + LOOK_TIME
     }
 
     async fn check(&self, call: &Call, reply: &Value) -> Outcome {
-        let mut poll = Poll::new(self.patience());
+        let mut poll = Poll::new(self.timeout());
         let mut outcome = Outcome::of(Err("the page did not answer".into()));
         while !outcome.passed {
             match poll.next(self.judge(call, reply)).await {
@@ -206,9 +206,5 @@ impl Outcome {
 
 fn shortened(value: Value) -> Value {
     let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    if text.chars().nth(LONGEST_SHOWN_VALUE).is_none() {
-        value
-    } else {
-        format!("{text:.LONGEST_SHOWN_VALUE$}...").into()
-    }
+    if text.chars().nth(MAX_SHOWN_VALUE).is_none() { value } else { format!("{text:.MAX_SHOWN_VALUE$}...").into() }
 }

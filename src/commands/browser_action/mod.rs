@@ -20,10 +20,10 @@ use super::{
     start::BrowserInfo,
 };
 use crate::{
+    backend::{Button, Input},
     error::{Code, Result},
     page::{Action, Aim, Encoding, Format, NAVIGATION_TIMEOUT, Scrolled, WaitUntil},
     tasks::{Feature, LAUNCH_TIMEOUT, Task, TaskSpec, files},
-    wire::{Button, Input},
 };
 
 pub fn group() -> Group {
@@ -106,7 +106,7 @@ async fn run(call: Call, Given(params): Given) -> Result<Reply> {
             if !focused.editable {
                 let message =
                     "nothing that takes text has the focus; click a field first, or use `press` for a single key";
-                return Err(Code::ElementNotEditable.error(message).with("focused", focused).not_executed());
+                return Err(Code::ElementNotEditable.error(message).with("focused", focused));
             }
             // A tab may carry the rest of the text into a password field.
             let may_be_password = focused.password || params.text.text.as_ref().is_some_and(|text| text.contains('\t'));

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::xml;
 use crate::{
+    backend::Point,
     commands::{
         action::ActionOptions,
         capture::Coding,
@@ -16,7 +17,6 @@ use crate::{
     config::Size,
     error::{Code, Result},
     page::keys,
-    wire::Point,
 };
 
 const METHOD: &str = "browser_action";

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 use super::{ElementOptions, Hit, OnElement, Search, Step, check_target, read};
 use crate::{
+    backend::Button,
     commands::{Call, Command, action::PopupOptions},
     error::Result,
-    page::dom::{Click, ClickMode, Needs, Query, Selector, Target},
-    wire::Button,
+    page::dom::{Actionability, Click, ClickMode, Query, Selector, Target},
 };
 
 pub fn commands() -> Vec<Command> {
@@ -79,7 +79,7 @@ struct Clicked {
 async fn click(step: Step, query: &Query, how: How, usual_count: usize) -> Result<Clicked> {
     let mode = if how.mode == ClickMode::Auto { ClickMode::Native } else { how.mode };
     let click = Click { mode, button: how.button, count: how.click_count.unwrap_or(usual_count) };
-    let acted = step.dom.click(query, click, step.patience).await?;
+    let acted = step.dom.click(query, click, step.timeout).await?;
     Ok(Clicked { mode, hit: step.finish(acted, Some(how.popup)).await?.0 })
 }
 
@@ -140,7 +140,7 @@ async fn by_role(call: Call, params: ByRole) -> Result<Clicked> {
 
 async fn hover(call: Call, OnElement { target, options }: OnElement) -> Result<Hit> {
     let step = Step::start(&call, options).await?;
-    let acted = step.dom.hover(&target.query()?, step.patience).await?;
+    let acted = step.dom.hover(&target.query()?, step.timeout).await?;
     Ok(step.finish(acted, None).await?.0)
 }
 
@@ -158,15 +158,15 @@ struct HoverAndClick {
 async fn hover_and_click(call: Call, params: HoverAndClick) -> Result<Clicked> {
     let (query, how) = (params.click.target.query()?, params.click.how);
     let step = Step::start(&call, how.options).await?;
-    step.dom.hover(&query, step.patience).await?.action.settle_step().await?;
+    step.dom.hover(&query, step.timeout).await?.action.settle_step().await?;
     tokio::time::sleep(Duration::from_millis(params.hover_delay_ms)).await;
     click(step, &query, how, 1).await
 }
 
 async fn focus(call: Call, OnElement { target, options }: OnElement) -> Result<Hit> {
     let step = Step::start(&call, options).await?;
-    let needs = Needs { enabled: true, ..Needs::IN_VIEW };
-    let acted = step.dom.find(&target.query()?, needs, step.patience).await?.begin().await?;
+    let needs = Actionability { enabled: true, ..Actionability::IN_VIEW };
+    let acted = step.dom.find(&target.query()?, needs, step.timeout).await?.begin().await?;
     acted.element.run::<Value>("focus", Value::Null).await?;
     Ok(step.finish(acted, None).await?.0)
 }

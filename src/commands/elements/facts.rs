@@ -11,10 +11,10 @@ use super::{
     content::{Excerpt, Span},
 };
 use crate::{
+    backend::Rect,
     commands::{Call, Command},
     error::{Code, Result},
-    page::dom::{Element, Needs, Request, Target, Toggle},
-    wire::Rect,
+    page::dom::{Actionability, Element, Request, Target, Toggle},
 };
 
 const DEFAULT_CHARS: usize = 100_000;
@@ -153,9 +153,13 @@ async fn enabled(call: Call, target: Target) -> Result<Enabled> {
 }
 
 async fn field_fact<T: DeserializeOwned>(call: &Call, target: &Target, operation: &'static str) -> Result<T> {
-    look(call, target, Request { needs: Needs::PRESENT.of_field(), ..Request::operation(operation, Value::Null) })
-        .await?
-        .take_value()
+    look(
+        call,
+        target,
+        Request { needs: Actionability::PRESENT.of_field(), ..Request::operation(operation, Value::Null) },
+    )
+    .await?
+    .take_value()
 }
 
 #[derive(Serialize, JsonSchema)]

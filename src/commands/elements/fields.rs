@@ -47,7 +47,7 @@ pub fn commands() -> Vec<Command> {
 }
 
 pub fn require(text: &Text) -> Result<()> {
-    if text.is_missing() { Err(Code::InvalidParams.error("`text` is required").not_executed()) } else { Ok(()) }
+    if text.is_missing() { Err(Code::InvalidParams.error("`text` is required")) } else { Ok(()) }
 }
 
 /// Text that came in a parameter of another name.
@@ -64,7 +64,7 @@ impl Step {
         text: &Text,
         mode: FillMode,
     ) -> Result<(Acted, String)> {
-        let acted = self.dom.begin_fill(query, mode, self.patience).await?;
+        let acted = self.dom.begin_fill(query, mode, self.timeout).await?;
         if text.secret.is_some() {
             acted.element.run::<serde_json::Value>("conceal", serde_json::Value::Null).await?;
         }
@@ -181,7 +181,7 @@ async fn select(call: Call, Select { text, mode, element }: Select) -> Result<Se
         Options::Several(texts) => texts,
     };
     let step = Step::start(&call, element.options).await?;
-    let (acted, selected) = step.dom.select(&element.target.query()?, &wanted, mode, step.patience).await?;
+    let (acted, selected) = step.dom.select(&element.target.query()?, &wanted, mode, step.timeout).await?;
     let (hit, list) = step.finish(acted, None).await?;
     list.confirm_choice(&selected).await?;
     Ok(Selected { selected, hit })
@@ -206,7 +206,7 @@ struct Checked {
 
 async fn set(call: Call, Set { target, mode, options }: Set, checked: bool) -> Result<Checked> {
     let step = Step::start(&call, options).await?;
-    let acted = step.dom.set_checked(&target.query()?, checked, mode, step.patience).await?;
+    let acted = step.dom.set_checked(&target.query()?, checked, mode, step.timeout).await?;
     let (hit, element) = step.finish(acted, None).await?;
     element.confirm_checked(checked).await?;
     Ok(Checked { checked, hit })

@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 use super::{ElementOptions, Step, fields::plain, read};
 use crate::{
     commands::{Call, Command, action::Receipt, text::Text},
-    error::{Code, Error, Result},
-    page::dom::{Acted, ClickMode, Element, FillMode, Needs, Query, Request, Selector, Target},
+    error::{Code, Effect, Error, Result},
+    page::dom::{Acted, Actionability, ClickMode, Element, FillMode, Query, Request, Selector, Target},
 };
 
-const MOST_FIELDS: usize = 200;
+const MAX_FIELDS: usize = 200;
 const TIME_PER_FIELD: Duration = Duration::from_secs(2);
 
 pub fn commands() -> Vec<Command> {
@@ -77,10 +77,10 @@ impl Form {
     fn queries(&self) -> Result<Vec<Query>> {
         match self.fields.len() {
             0 => Err(Code::InvalidParams.error("`fields` is empty")),
-            1..=MOST_FIELDS => {
+            1..=MAX_FIELDS => {
                 (0..).zip(&self.fields).map(|(at, field)| field.query().map_err(|error| in_field(at, error))).collect()
             }
-            _ => Err(Code::LimitExceeded.error(format!("one call fills at most {MOST_FIELDS} fields"))),
+            _ => Err(Code::LimitExceeded.error(format!("one call fills at most {MAX_FIELDS} fields"))),
         }
     }
 }
@@ -114,9 +114,9 @@ enum Kind {
 
 /// Sends the input for one field, and gives what it should hold once the page has settled.
 async fn set(call: &Call, step: &Step, query: &Query, field: &Field) -> Result<(Acted, FieldValue)> {
-    let request = Request { needs: Needs::PRESENT.of_field(), ..Request::operation("fieldKind", Value::Null) };
-    let kind = step.dom.resolve(query, &request, step.patience).await?.take_value()?;
-    let refuse = |takes: &str| Err(Code::InvalidArgument.error(format!("{query} takes {takes}")).not_executed());
+    let request = Request { needs: Actionability::PRESENT.of_field(), ..Request::operation("fieldKind", Value::Null) };
+    let kind = step.dom.resolve(query, &request, step.timeout).await?.take_value()?;
+    let refuse = |takes: &str| Err(Code::InvalidArgument.error(format!("{query} takes {takes}")));
     let value = field.value.clone().or_else(|| field.text.text.clone().map(FieldValue::Text));
     let wanted = match (kind, value) {
         (Kind::Text, value @ (None | Some(FieldValue::Text(_)))) => {
@@ -132,7 +132,7 @@ async fn set(call: &Call, step: &Step, query: &Query, field: &Field) -> Result<(
                 _ => return refuse("true or false"),
             };
             return Ok((
-                step.dom.set_checked(query, checked, ClickMode::Native, step.patience).await?,
+                step.dom.set_checked(query, checked, ClickMode::Native, step.timeout).await?,
                 FieldValue::Checked(checked),
             ));
         }
@@ -140,7 +140,7 @@ async fn set(call: &Call, step: &Step, query: &Query, field: &Field) -> Result<(
         (Kind::List, Some(FieldValue::Options(options))) => options,
         (Kind::List, _) => return refuse("an option's label or value"),
     };
-    let (acted, chosen) = step.dom.select(query, &wanted, ClickMode::Native, step.patience).await?;
+    let (acted, chosen) = step.dom.select(query, &wanted, ClickMode::Native, step.timeout).await?;
     Ok((acted, FieldValue::Options(chosen)))
 }
 
@@ -175,6 +175,6 @@ async fn fill_form(call: Call, form: Form) -> Result<FilledForm> {
     match outcome.await {
         Ok(receipt) => Ok(FilledForm { fields, receipt }),
         Err(error) if fields.is_empty() => Err(in_field(0, error).with("fields", fields)),
-        Err(error) => Err(in_field(fields.len(), error).with("actionExecuted", true).with("fields", fields)),
+        Err(error) => Err(in_field(fields.len(), error).with_effect(Effect::Ran).with("fields", fields)),
     }
 }

@@ -12,6 +12,7 @@ use super::{
     read,
 };
 use crate::{
+    backend::Input,
     commands::{
         Call, Command,
         action::{Acting, ActionOptions, Receipt},
@@ -20,10 +21,9 @@ use crate::{
     error::{Code, Result},
     page::{
         Aim, Focused,
-        dom::{Needs, Target},
+        dom::{Actionability, Target},
         keys,
     },
-    wire::Input,
 };
 
 pub fn commands() -> Vec<Command> {
@@ -72,7 +72,7 @@ struct KeyName {
 impl KeyName {
     fn text(&self) -> Result<&str> {
         let text = self.keys.as_deref().xor(self.key.as_deref());
-        text.ok_or_else(|| Code::InvalidParams.error("give either `keys` or `key`").not_executed())
+        text.ok_or_else(|| Code::InvalidParams.error("give either `keys` or `key`"))
     }
 }
 
@@ -183,8 +183,8 @@ async fn keyboard_type(call: Call, Type { text, delay_ms, target, options }: Typ
     let mut step = Step::start(&call, options).await?;
     let (focused, locator) = if target.is_given() {
         // Terminals and editors take their keys through a field that cannot be seen.
-        let needs = Needs { enabled: true, ..Needs::PRESENT.of_field() };
-        let acted = step.dom.find(&target.query()?, needs, step.patience).await?.begin().await?;
+        let needs = Actionability { enabled: true, ..Actionability::PRESENT.of_field() };
+        let acted = step.dom.find(&target.query()?, needs, step.timeout).await?.begin().await?;
         acted.element.run::<Value>("focusForTyping", Value::Null).await?;
         step.acting.action = acted.action;
         let focused = step.acting.action.focused_now().await?;

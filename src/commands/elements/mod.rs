@@ -103,7 +103,7 @@ struct Hit {
 /// An action on an element. Its receipt covers all the steps that it takes.
 struct Step {
     dom: Dom,
-    patience: Duration,
+    timeout: Duration,
     options: ActionOptions,
     acting: Acting,
 }
@@ -114,11 +114,11 @@ impl Step {
         let latest = dom.indices.version();
         if let Some(version) = options.snapshot_version.filter(|version| *version != latest) {
             let message = format!("snapshot {version} is not the latest, which is {latest}");
-            return Err(Code::StaleSnapshot.error(message).not_executed());
+            return Err(Code::StaleSnapshot.error(message));
         }
         let acting = call.acting(Action::load(&dom.page).await?)?;
-        let patience = options.timeout_ms.map_or(ACTION_TIMEOUT, Duration::from_millis);
-        Ok(Self { dom, patience, options: options.action, acting })
+        let timeout = options.timeout_ms.map_or(ACTION_TIMEOUT, Duration::from_millis);
+        Ok(Self { dom, timeout, options: options.action, acting })
     }
 
     async fn finish(mut self, acted: Acted, popup: Option<PopupOptions>) -> Result<(Hit, Element)> {

@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 
 use super::{ElementOptions, Hit, Search, Step, check_scope, read};
 use crate::{
+    backend::Point,
     commands::{Call, Command, action::Receipt},
     error::{Code, Result},
     page::{
         Aim, Scrolled,
-        dom::{ClickMode, Drop, Needs, Query, Request, Selector, Target},
+        dom::{Actionability, ClickMode, Drop, Query, Request, Selector, Target},
     },
-    wire::Point,
 };
 
 pub fn commands() -> Vec<Command> {
@@ -63,9 +63,7 @@ impl Drag {
             (true, None) => Drop::On(target.query()?, self.target_position),
             (false, Some(offset)) if self.target_position.is_none() => Drop::By(offset),
             _ => {
-                return Err(Code::InvalidParams
-                    .error("give one of `targetIndex`, `targetSelector` and `offset`")
-                    .not_executed());
+                return Err(Code::InvalidParams.error("give one of `targetIndex`, `targetSelector` and `offset`"));
             }
         };
         Ok((self.source.query()?, drop))
@@ -85,8 +83,8 @@ async fn drag(call: Call, params: Drag) -> Result<Dragged> {
     let (query, drop) = params.plan()?;
     let step = Step::start(&call, params.options).await?;
     let (acted, destination) = match params.mode {
-        ClickMode::Js => step.dom.drag_by_script(&query, &drop, step.patience).await?,
-        _ => step.dom.drag(&query, &drop, step.patience).await?,
+        ClickMode::Js => step.dom.drag_by_script(&query, &drop, step.timeout).await?,
+        _ => step.dom.drag(&query, &drop, step.timeout).await?,
     };
     Ok(Dragged { target_locator: destination.map(|element| element.locator), hit: step.finish(acted, None).await?.0 })
 }
@@ -124,7 +122,7 @@ async fn scroll(call: Call, Scroll { down, num_pages, target, options }: Scroll)
         return Ok(ScrollReply { scrolled, locator: None, receipt: acting.finish(options.action, None).await? });
     }
     let step = Step::start(&call, options).await?;
-    let acted = step.dom.find(&target.query_or_body()?, Needs::VISIBLE, step.patience).await?.begin().await?;
+    let acted = step.dom.find(&target.query_or_body()?, Actionability::VISIBLE, step.timeout).await?.begin().await?;
     let scrolled = acted.element.run("scrollPages", json!(pages)).await?;
     let (Hit { locator, receipt, .. }, _) = step.finish(acted, None).await?;
     Ok(ScrollReply { scrolled, locator: Some(locator), receipt })
@@ -142,16 +140,16 @@ struct ToText {
 
 async fn scroll_to_text(call: Call, ToText { text, search, options }: ToText) -> Result<Hit> {
     let step = Step::start(&call, options).await?;
-    let request = Request { first: true, ..Request::ready(Needs::VISIBLE) };
+    let request = Request { first: true, ..Request::ready(Actionability::VISIBLE) };
     let acted = step
         .dom
-        .resolve(&search.query(Selector::text(&text, search.exact)?)?, &request, step.patience)
+        .resolve(&search.query(Selector::text(&text, search.exact)?)?, &request, step.timeout)
         .await?
         .begin()
         .await?;
     acted.element.run::<Value>("reveal", Value::Null).await?;
     if !acted.element.frame().id.is_top() {
-        step.dom.find(&acted.element.query(), Needs::IN_VIEW, step.patience).await?;
+        step.dom.find(&acted.element.query(), Actionability::IN_VIEW, step.timeout).await?;
     }
     Ok(step.finish(acted, None).await?.0)
 }

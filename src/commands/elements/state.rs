@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::check_scope;
 use crate::{
     commands::{Call, Command, capture, find, registry::Nothing},
-    error::Result,
+    error::{Effect, Result},
     page::{
         Encoding, Format, HOOKS,
         dom::{Diff, Dom, Extent, FrameInfo, Snapshot, SnapshotOptions, Target},
@@ -243,7 +243,7 @@ async fn diff(call: Call, DiffParams { coverage, illustration }: DiffParams) -> 
     let inherited = dom.indices.latest_extent().filter(|_| !coverage.is_given());
     let snapshot = match dom.snapshot(&options(inherited.clone().map_or_else(|| coverage.extent(), Ok)?)).await {
         // The element that the last snapshot covered is gone.
-        Err(error) if inherited.is_some() && error.details.contains_key("actionExecuted") => {
+        Err(error) if inherited.is_some() && error.effect == Some(Effect::NotRun) => {
             dom.snapshot(&options(Extent::default())).await?
         }
         snapshot => snapshot?,

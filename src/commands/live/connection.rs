@@ -52,7 +52,7 @@ pub struct Connection {
 
 impl Call {
     pub fn connection(&self) -> Result<&Connection> {
-        let refusal = || Code::Unsupported.error("this command needs the WebSocket at /ws").not_executed();
+        let refusal = || Code::Unsupported.error("this command needs the WebSocket at /ws");
         self.connection.as_deref().ok_or_else(refusal)
     }
 }

@@ -10,11 +10,11 @@ use crate::{
         Call, Command, Connection,
         registry::{Nothing, Queue},
     },
-    error::{Code, Error, Result},
+    error::{Code, Effect, Error, Result},
     tasks::{
         Service, Task, TaskId,
-        lanes::{Side, Ticket},
         live::{Activity, Hold, Running},
+        queue::{Side, Ticket},
     },
 };
 
@@ -59,7 +59,7 @@ impl Seats {
         self.forget_closed(service);
         let ids: Vec<_> = self.0.lock().keys().cloned().collect();
         for id in ids {
-            service.lanes.cancel_all(Side::Person, &id);
+            service.queues.cancel_all(Side::Person, &id);
             self.hand_back(service, &id);
         }
     }
@@ -68,7 +68,7 @@ impl Seats {
         let mut table = self.0.lock();
         let seat = table.get_mut(id).filter(|seat| !seat.leaving)?;
         seat.leaving = true;
-        let (seats, hold, ticket) = (self.clone(), seat.hold.clone(), service.lanes.after_person(id));
+        let (seats, hold, ticket) = (self.clone(), seat.hold.clone(), service.queues.after_person(id));
         Some(tokio::spawn(async move {
             ticket.turn("release_control").await;
             input::let_go(&hold.task).await;
@@ -78,10 +78,10 @@ impl Seats {
     }
 }
 
-/// A command's place: in the person's lane if its connection is in control, else in the task's.
+/// A command's place: in the person's queue if its connection is in control, else in the task's.
 pub fn enter(service: &Service, id: &TaskId, connection: Option<&Connection>) -> Result<Ticket> {
     let in_control = connection.is_some_and(|from| service.find(id).is_some_and(|task| from.seats.control(&task)));
-    service.lanes.enter_on(if in_control { Side::Person } else { Side::Task }, id)
+    service.queues.enter_on(if in_control { Side::Person } else { Side::Task }, id)
 }
 
 /// One run of a command, which viewers see until it is dropped.
@@ -99,14 +99,16 @@ impl Step {
             return Self { recorded: false, _running: None };
         }
         if let Some(id) = call.id.as_ref().filter(|_| queue != Queue::Clearing) {
-            call.service.lanes.unpaused(id).await;
+            call.service.queues.unpaused(id).await;
         }
         Self { recorded: true, _running: call.task().ok().map(|task| Activity::begin(task, method)) }
     }
 }
 
 pub fn not_in_control() -> Error {
-    Code::ActionFailed.error("this connection is not in control of the task; `take_control` comes first").not_executed()
+    Code::ActionFailed
+        .error("this connection is not in control of the task; `take_control` comes first")
+        .with_effect(Effect::NotRun)
 }
 
 async fn take(call: Call, _: Nothing) -> Result<Nothing> {
@@ -114,10 +116,10 @@ async fn take(call: Call, _: Nothing) -> Result<Nothing> {
     if seats.control(&task) {
         return Ok(Nothing {});
     }
-    let hold = Arc::new(task.take_control(&call.service.lanes)?);
+    let hold = Arc::new(task.take_control(&call.service.queues)?);
     seats.0.lock().insert(task.id.clone(), Seat { hold: hold.clone(), leaving: false });
     // Input that is sent right behind this command waits for it.
-    let ticket = call.service.lanes.after_person(&task.id);
+    let ticket = call.service.queues.after_person(&task.id);
     let _ = tokio::spawn(async move {
         ticket.turn("take_control").await;
         hold.begin_privacy().await;

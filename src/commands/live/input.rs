@@ -9,22 +9,26 @@ use serde_json::json;
 
 use super::control::not_in_control;
 use crate::{
+    backend::{Button, Input, Point},
     commands::{Call, Command, registry::Nothing},
-    error::{Code, Result},
+    error::{Code, Effect, Result},
     page::{Aim, HOOKS, Page, keys},
-    tasks::{Feature, Task, lanes::Side, live::Activity},
-    wire::{Button, Input, Point},
+    tasks::{Feature, Task, live::Activity, queue::Side},
 };
 
-const MOST_EVENTS: usize = 1000;
-const LONGEST_TEXT: usize = 10_000;
-const LET_GO_PATIENCE: Duration = Duration::from_secs(5);
+const MAX_EVENTS: usize = 1000;
+const MAX_TEXT_LENGTH: usize = 10_000;
+const LET_GO_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub fn command() -> Command {
     let click = ["down", "up"].map(|kind| json!({"type": kind, "x": 450, "y": 300}));
-    Command::new("send_input", "Sends mouse and keyboard events to the current tab. Needs `take_control`.", send)
-        .example(json!({"events": click}))
-        .immediate()
+    Command::new(
+        "send_input",
+        "Sends mouse and keyboard events to the current tab. Actionability `take_control`.",
+        send,
+    )
+    .example(json!({"events": click}))
+    .immediate()
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -74,8 +78,7 @@ enum Gesture {
 
 impl Event {
     fn gesture(self) -> Result<Gesture> {
-        let missing =
-            |name: &str| Code::InvalidParams.error(format!("send_input: an event lacks {name}")).not_executed();
+        let missing = |name: &str| Code::InvalidParams.error(format!("send_input: an event lacks {name}"));
         let at = self.x.zip(self.y).map(|(x, y)| Point { x, y }).ok_or_else(|| missing("`x` and `y`"));
         let pointer = |more: Option<Input>| {
             at.clone().map(|at| Gesture::Pointer(at, [Input::Move(at)].into_iter().chain(more).collect()))
@@ -117,7 +120,7 @@ pub async fn let_go(task: &Task) {
         let release = async {
             page.begin(Aim::Point(page.pointer().unwrap_or_default())).await?.send(&[Input::Up(button)]).await
         };
-        let _ = tokio::time::timeout(LET_GO_PATIENCE, release).await;
+        let _ = tokio::time::timeout(LET_GO_TIMEOUT, release).await;
     }
 }
 
@@ -126,10 +129,10 @@ async fn send(call: Call, Events { events }: Events) -> Result<Nothing> {
     if !call.connection()?.seats.control(&task) {
         return Err(not_in_control());
     }
-    let too_long = |event: &Event| event.text.as_ref().is_some_and(|text| text.chars().count() > LONGEST_TEXT);
-    if events.len() > MOST_EVENTS || events.iter().any(too_long) {
-        let message = format!("send_input takes at most {MOST_EVENTS} events, of {LONGEST_TEXT} characters each");
-        return Err(Code::LimitExceeded.error(message).not_executed());
+    let too_long = |event: &Event| event.text.as_ref().is_some_and(|text| text.chars().count() > MAX_TEXT_LENGTH);
+    if events.len() > MAX_EVENTS || events.iter().any(too_long) {
+        let message = format!("send_input takes at most {MAX_EVENTS} events, of {MAX_TEXT_LENGTH} characters each");
+        return Err(Code::LimitExceeded.error(message));
     }
     let mut gestures: Vec<Gesture> = Vec::new();
     for event in events {
@@ -141,10 +144,10 @@ async fn send(call: Call, Events { events }: Events) -> Result<Nothing> {
             (_, gesture) => gestures.push(gesture),
         }
     }
-    let ticket = call.service.lanes.enter_on(Side::Person, &task.id)?;
+    let ticket = call.service.queues.enter_on(Side::Person, &task.id)?;
     ticket.turn("send_input").await;
     let outcome = ticket.cancelled.run_until_cancelled(perform_all(&task, gestures)).await;
-    outcome.unwrap_or_else(|| Err(Code::CommandCancelled.error("send_input was cancelled").outcome_unknown()))
+    outcome.unwrap_or_else(|| Err(Code::CommandCancelled.error("send_input was cancelled")))
 }
 
 async fn perform_all(task: &Arc<Task>, gestures: Vec<Gesture>) -> Result<Nothing> {
@@ -152,7 +155,7 @@ async fn perform_all(task: &Arc<Task>, gestures: Vec<Gesture>) -> Result<Nothing
     for (index, gesture) in gestures.into_iter().enumerate() {
         let outcome = async { perform(task, &task.page().await?, gesture).await }.await;
         task.feature::<Activity>().stir();
-        outcome.map_err(|error| if index > 0 { error.with("actionExecuted", true) } else { error })?;
+        outcome.map_err(|error| if index > 0 { error.with_effect(Effect::Ran) } else { error })?;
     }
     // Classic WebDriver gives a new window to the task that is acting when it is noticed.
     task.refresh_tabs().await?;

@@ -24,10 +24,10 @@ use crate::{
 };
 
 const DEFAULT_LIFETIME_SECONDS: i64 = 300;
-const LONGEST_LIFETIME_SECONDS: i64 = 86_400;
-const MOST_STEPS: usize = 20;
-const LONGEST_PICTURE_SIDE: u32 = 1200;
-const LONGEST_TEXT: usize = 10_000;
+const MAX_LIFETIME_SECONDS: i64 = 86_400;
+const MAX_STEPS: usize = 20;
+const MAX_PICTURE_SIDE: u32 = 1200;
+const MAX_TEXT_LENGTH: usize = 10_000;
 
 pub fn commands() -> [Command; 4] {
     let request_id = "hr-1-482913";
@@ -113,13 +113,13 @@ fn report(mut request: Request, inline: bool) -> Report {
 }
 
 fn invalid(message: &str) -> Error {
-    Code::InvalidParams.error(message).not_executed()
+    Code::InvalidParams.error(message)
 }
 
 fn bounded(text: String) -> Result<String> {
-    if text.chars().count() > LONGEST_TEXT {
-        let message = format!("a prompt or an answer has at most {LONGEST_TEXT} characters");
-        return Err(Code::LimitExceeded.error(message).not_executed());
+    if text.chars().count() > MAX_TEXT_LENGTH {
+        let message = format!("a prompt or an answer has at most {MAX_TEXT_LENGTH} characters");
+        return Err(Code::LimitExceeded.error(message));
     }
     Ok(text)
 }
@@ -146,7 +146,7 @@ async fn picture_of(call: &Call, query: &Query) -> Result<Image> {
         return Err(Code::ActionFailed.error("a person is in control, and the page is not scrolled under them"));
     }
     let region = call.dom().await?.element_region(query, ACTION_TIMEOUT).await?;
-    let encoding = Encoding { format: Format::Png, longest_side: Some(LONGEST_PICTURE_SIDE), ..Encoding::default() };
+    let encoding = Encoding { format: Format::Png, longest_side: Some(MAX_PICTURE_SIDE), ..Encoding::default() };
     let picture = call.page().await?.screenshot(Some(region), encoding).await?;
     let name = format!("question-{:x}.png", fastrand::u64(..));
     let image_path = files::task_folder(&task.config, &task.id).join(&name);
@@ -159,9 +159,9 @@ impl Ask {
     fn expiry(&self) -> Result<i64> {
         let (now, seconds) = (epoch_ms(), self.expires_in_seconds.or(self.timeout_seconds));
         let at = self.expires_at.unwrap_or(now + 1000 * seconds.unwrap_or(DEFAULT_LIFETIME_SECONDS));
-        if at <= now || at > now + 1000 * LONGEST_LIFETIME_SECONDS {
+        if at <= now || at > now + 1000 * MAX_LIFETIME_SECONDS {
             let message = format!("`expiresAt` must be within the next day, in ms since 1970; it is now {now}");
-            return Err(Code::InvalidArgument.error(message).not_executed());
+            return Err(Code::InvalidArgument.error(message));
         }
         Ok(at)
     }
@@ -171,10 +171,10 @@ async fn ask(call: Call, params: Ask) -> Result<Report> {
     static COUNT: AtomicU64 = AtomicU64::new(1);
     let (task, expires_at, asked_steps) = (call.task()?, params.expiry()?, params.steps.unwrap_or_default());
     if params.ocr {
-        return Err(Code::Unsupported.error("there is no OCR; the person reads the picture").not_executed());
+        return Err(Code::Unsupported.error("there is no OCR; the person reads the picture"));
     }
-    if asked_steps.len() > MOST_STEPS {
-        return Err(Code::LimitExceeded.error(format!("a request has at most {MOST_STEPS} steps")).not_executed());
+    if asked_steps.len() > MAX_STEPS {
+        return Err(Code::LimitExceeded.error(format!("a request has at most {MAX_STEPS} steps")));
     }
     let question =
         params.asked.question(&call, (!asked_steps.is_empty()).then_some("Please answer each step.")).await?;

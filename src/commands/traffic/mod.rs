@@ -12,7 +12,7 @@ use serde_json::json;
 use super::{Command, Group};
 use crate::{
     config::Recording,
-    error::{Code, Result},
+    error::{Code, Effect, Result},
     tasks::{Task, traffic::Monitor},
 };
 
@@ -43,7 +43,7 @@ pub async fn recording(task: &Task) -> Result<(Arc<Monitor>, i64)> {
     if task.recording == Recording::Off {
         return Err(Code::ActionFailed
             .error("this task records no requests; start it with `networkRecording:true`")
-            .not_executed());
+            .with_effect(Effect::NotRun));
     }
     let since = monitor.record().await?;
     Ok((monitor, since))

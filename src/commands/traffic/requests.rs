@@ -13,8 +13,8 @@ use crate::{
     tasks::traffic::{Body, Record, Records, credentials},
 };
 
-const LONGEST_POST_DATA: usize = 4000;
-const BODY_PATIENCE: Duration = Duration::from_secs(2);
+const MAX_POST_DATA: usize = 4000;
+const BODY_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -71,8 +71,7 @@ pub struct Request {
 
 impl Request {
     pub fn of(record: &Record, view: View) -> Self {
-        let sent =
-            if let Body::Kept(bytes) = &record.sent { Some(view.excerpt(bytes, LONGEST_POST_DATA)) } else { None };
+        let sent = if let Body::Kept(bytes) = &record.sent { Some(view.excerpt(bytes, MAX_POST_DATA)) } else { None };
         let headers = |headers| view.headers.then(|| credentials::shown_headers(headers, view.reveal));
         Self {
             request_id: record.number.to_string(),
@@ -150,7 +149,7 @@ pub async fn list(call: Call, params: Filter) -> Result<Requests> {
     let (monitor, since) = recording(&task).await?;
     let mut records = monitor.records();
     let all_read = |records: &Records| !records.kept.iter().any(|record| matches!(record.sent, Body::Reading));
-    let _ = tokio::time::timeout(BODY_PATIENCE, records.wait_for(all_read)).await;
+    let _ = tokio::time::timeout(BODY_TIMEOUT, records.wait_for(all_read)).await;
     let kind = serde_json::json!(params.resource_type);
     let wanted = |record: &&Record| {
         params.filter.as_ref().is_none_or(|part| record.url.contains(part.trim()))

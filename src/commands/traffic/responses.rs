@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// A body that takes longer after its headers, as a stream's does, is reported as missing.
-const BODY_PATIENCE: Duration = Duration::from_secs(4);
+const BODY_TIMEOUT: Duration = Duration::from_secs(4);
 const LAZY_ADVICE: &str =
     "only requests since `recordedSince` are known; `networkRecording:true` records from the start";
 
@@ -94,7 +94,7 @@ pub struct Answer {
 
 pub async fn answer(monitor: &Arc<Monitor>, mut record: Record, view: BodyView) -> Answer {
     let (number, mut records) = (record.number, monitor.records());
-    let _ = timeout(BODY_PATIENCE, async {
+    let _ = timeout(BODY_TIMEOUT, async {
         let _ = records.wait_for(|records| records.get(number).is_none_or(|record| record.finished_at.is_some())).await;
         monitor.read_response(number);
         let is_read =
@@ -119,7 +119,7 @@ pub async fn answer(monitor: &Arc<Monitor>, mut record: Record, view: BodyView) 
 }
 
 /// The newest response that matches and came at `earliest` or later, once there is one.
-pub async fn next(task: &Task, pattern: &UrlPattern, earliest: i64, patience: Duration) -> Result<Record> {
+pub async fn next(task: &Task, pattern: &UrlPattern, earliest: i64, timeout: Duration) -> Result<Record> {
     let (monitor, since) = recording(task).await?;
     // A preflight has the URL of the request that it precedes.
     let matches = |record: &&Record| record.method != "OPTIONS" && pattern.matches(&record.url);
@@ -133,7 +133,7 @@ pub async fn next(task: &Task, pattern: &UrlPattern, earliest: i64, patience: Du
         found.is_some()
     });
     tokio::select! {
-        _ = timeout(patience, arrival) => {}
+        _ = tokio::time::timeout(timeout, arrival) => {}
         () = task.browser.died() => {}
     }
     task.browser.death().map_or(Ok(()), Err)?;
@@ -141,7 +141,7 @@ pub async fn next(task: &Task, pattern: &UrlPattern, earliest: i64, patience: Du
         let failure = records.borrow().kept.iter().rfind(matches).and_then(|record| record.failure.clone());
         let cause =
             failure.map_or(LAZY_ADVICE.into(), |failure| format!("the last such request failed with {failure}"));
-        let message = format!("no response matching `{pattern}` came within {} ms; {cause}", patience.as_millis());
+        let message = format!("no response matching `{pattern}` came within {} ms; {cause}", timeout.as_millis());
         Code::ActionTimeout.error(message).with("recordedSince", since)
     })
 }

@@ -7,12 +7,12 @@ use serde_json::{Map, Value};
 use crate::{
     commands::{Call, emulation::checked_headers},
     error::{Code, Result},
-    tasks::traffic::{Effect, Route},
+    tasks::traffic::{Route, RouteAction},
     url_match::UrlPattern,
 };
 
-const MOST_ROUTES: usize = 200;
-const LARGEST_MOCK: usize = 8 << 20;
+const MAX_ROUTES: usize = 200;
+const MAX_MOCK_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -53,10 +53,8 @@ pub async fn add(call: Call, Add { url_pattern, action, body, status, content_ty
     let has_response = body.is_some() || status.is_some() || content_type.is_some() || headers.is_some();
     let action = action.unwrap_or(if has_response { Action::Mock } else { Action::Abort });
     let body = body.map(|body| body.as_str().map_or_else(|| body.to_string(), str::to_owned)).unwrap_or_default();
-    if body.len() > LARGEST_MOCK {
-        return Err(Code::LimitExceeded
-            .error(format!("a mock's body has at most {LARGEST_MOCK} bytes"))
-            .not_executed());
+    if body.len() > MAX_MOCK_BYTES {
+        return Err(Code::LimitExceeded.error(format!("a mock's body has at most {MAX_MOCK_BYTES} bytes")));
     }
     let mut headers = headers.unwrap_or_default();
     // A cached mock would outlast its route, and reach other tasks.
@@ -68,19 +66,17 @@ pub async fn add(call: Call, Add { url_pattern, action, body, status, content_ty
         }
     }
     let effect = match action {
-        Action::Abort => Effect::Abort,
-        Action::Resume => Effect::Resume,
+        Action::Abort => RouteAction::Abort,
+        Action::Resume => RouteAction::Resume,
         Action::Mock => {
-            Effect::Mock { status: status.unwrap_or(200), headers: checked_headers(headers)?, body: body.into() }
+            RouteAction::Mock { status: status.unwrap_or(200), headers: checked_headers(headers)?, body: body.into() }
         }
     };
     let added = monitor.change_rules(|rules| {
         rules.routes.retain(|route| route.pattern.as_str() != pattern.as_str());
-        (rules.routes.len() < MOST_ROUTES).then(|| rules.routes.push(Route { pattern, effect }))
+        (rules.routes.len() < MAX_ROUTES).then(|| rules.routes.push(Route { pattern, effect }))
     });
-    added
-        .await?
-        .ok_or_else(|| Code::LimitExceeded.error(format!("a task has at most {MOST_ROUTES} routes")).not_executed())?;
+    added.await?.ok_or_else(|| Code::LimitExceeded.error(format!("a task has at most {MAX_ROUTES} routes")))?;
     Ok(Added { url_pattern, action })
 }
 

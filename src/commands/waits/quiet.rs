@@ -19,7 +19,7 @@ use crate::{
 
 const SPINNERS: &str =
     "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]), .spinner, .loader, .loading";
-const LONGEST_TEXT: usize = 2000;
+const MAX_TEXT_LENGTH: usize = 2000;
 
 /// Tells for how long a series of readings has been the same.
 struct Stillness<T> {
@@ -193,7 +193,7 @@ pub async fn stable(call: Call, params: ForStable) -> Result<Stable> {
             changes: stillness.changes,
             length: text.chars().count(),
             fingerprint: digest[..8].iter().map(|byte| format!("{byte:02x}")).collect(),
-            text: text.chars().take(LONGEST_TEXT).collect(),
+            text: text.chars().take(MAX_TEXT_LENGTH).collect(),
             url: dom.page.describe().await?.url,
         });
     }

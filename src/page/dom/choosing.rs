@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Acted, ClickMode, Dom, Element, Needs, Query, Request};
+use super::{Acted, Actionability, ClickMode, Dom, Element, Query, Request};
 use crate::{
-    error::{Code, Result},
+    error::{Code, Effect, Result},
     page::{Action, Aim, keys},
 };
 
@@ -52,24 +52,28 @@ impl Dom {
         query: &Query,
         wanted: &[String],
         mode: ClickMode,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<(Acted, Vec<String>)> {
         let by_script = mode == ClickMode::Js;
-        let needs = if by_script { Needs { enabled: true, ..Needs::PRESENT } } else { Needs::CLICKABLE };
+        let needs = if by_script {
+            Actionability { enabled: true, ..Actionability::PRESENT }
+        } else {
+            Actionability::CLICKABLE
+        };
         let request = Request { operation: Some("isClosedPopup"), ..Request::ready(needs.of_field()) };
-        let mut list = self.resolve(query, &request, patience).await?;
+        let mut list = self.resolve(query, &request, timeout).await?;
         if list.take_value()? {
-            self.click(&list.query(), mode.into(), patience).await?.action.settle_step().await?;
+            self.click(&list.query(), mode.into(), timeout).await?.action.settle_step().await?;
         }
         // Waiting for the options comes first, so that no other task is kept from the keyboard meanwhile.
-        self.resolve(&list.query(), &Request::operation("hasOptions", json!(wanted)), patience).await?;
+        self.resolve(&list.query(), &Request::operation("hasOptions", json!(wanted)), timeout).await?;
         let Acted { mut action, element } = list.begin().await?;
         let plan: Plan = element.run("planChoice", json!({"wanted": wanted, "byScript": by_script})).await?;
         action.press_named(&plan.keys).await?;
         let modifier = plan.modifier.as_deref().map(keys::key).transpose()?;
         for option in plan.clicks {
             action.settle_step().await?;
-            let pressed = self.press(&element.neighbour(option), mode.into(), modifier, patience).await?;
+            let pressed = self.press(&element.neighbour(option), mode.into(), modifier, timeout).await?;
             action = pressed.map_err(|_| Code::ActionFailed.error("the list changed while it was being used"))?.action;
         }
         Ok((Acted { action, element }, plan.chosen))
@@ -85,12 +89,12 @@ impl Dom {
     }
 
     /// Clicks a checkbox, radio button or switch unless it is in the wanted state.
-    pub async fn set_checked(&self, query: &Query, wanted: bool, mode: ClickMode, patience: Duration) -> Result<Acted> {
-        let request = Request { operation: Some("checked"), ..Request::ready(Needs::PRESENT.of_field()) };
-        let mut element = self.resolve(query, &request, patience).await?;
+    pub async fn set_checked(&self, query: &Query, wanted: bool, mode: ClickMode, timeout: Duration) -> Result<Acted> {
+        let request = Request { operation: Some("checked"), ..Request::ready(Actionability::PRESENT.of_field()) };
+        let mut element = self.resolve(query, &request, timeout).await?;
         let mut toggle: Toggle = element.take_value()?;
         if toggle.state == "mixed" {
-            self.click(&element.query(), mode.into(), patience).await?.action.settle_step().await?;
+            self.click(&element.query(), mode.into(), timeout).await?.action.settle_step().await?;
             toggle = element.run("checked", Value::Null).await?;
         }
         if toggle.is_checked() == wanted {
@@ -98,9 +102,9 @@ impl Dom {
         }
         if toggle.radio && !wanted {
             let message = format!("{query} is a radio button, which is unchecked by checking another of its group");
-            return Err(Code::InvalidArgument.error(message).not_executed());
+            return Err(Code::InvalidArgument.error(message));
         }
-        self.click(&element.query(), mode.into(), patience).await
+        self.click(&element.query(), mode.into(), timeout).await
     }
 }
 
@@ -110,7 +114,7 @@ impl Element {
         match self.read_back::<Option<Vec<String>>>("chosenOptions", Value::Null).await?.flatten() {
             Some(selected) if selected != wanted => {
                 let message = format!("{} did not keep the choice; it has {selected:?}", self.name);
-                Err(Code::ActionFailed.error(message).with("selected", selected).with("actionExecuted", true))
+                Err(Code::ActionFailed.error(message).with("selected", selected).with_effect(Effect::Ran))
             }
             _ => Ok(()),
         }
@@ -121,7 +125,7 @@ impl Element {
         match self.read_back::<Toggle>("checked", Value::Null).await? {
             Some(toggle) if toggle.is_checked() != wanted => {
                 let message = format!("{} was clicked, but its checked state is {}", self.name, toggle.state);
-                Err(Code::ActionFailed.error(message).with("checked", toggle.is_checked()).with("actionExecuted", true))
+                Err(Code::ActionFailed.error(message).with("checked", toggle.is_checked()).with_effect(Effect::Ran))
             }
             _ => Ok(()),
         }

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use similar::{Algorithm, capture_diff_slices_deadline};
 
-const MOST_LINES: usize = 200;
-const LONGEST_LINE: usize = 2000;
+const MAX_LINES: usize = 200;
+const MAX_LINE_LENGTH: usize = 2000;
 /// Past this, the diff stays correct but may list more lines than it must.
 const EFFORT: Duration = Duration::from_millis(100);
 
@@ -35,12 +35,13 @@ impl Diff {
                 added.extend_from_slice(&new[operation.new_range()]);
             }
         }
-        let too_much = |lines: &[&str]| lines.len() > MOST_LINES || lines.iter().any(|line| line.len() > LONGEST_LINE);
+        let too_much =
+            |lines: &[&str]| lines.len() > MAX_LINES || lines.iter().any(|line| line.len() > MAX_LINE_LENGTH);
         let listed = |lines: &[&str]| {
             lines
                 .iter()
-                .take(MOST_LINES)
-                .map(|line| line[..line.floor_char_boundary(LONGEST_LINE)].to_owned())
+                .take(MAX_LINES)
+                .map(|line| line[..line.floor_char_boundary(MAX_LINE_LENGTH)].to_owned())
                 .collect()
         };
         Self {

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Acted, Dom, Element, Needs, Query, Request};
+use super::{Acted, Actionability, Dom, Element, Query, Request};
 use crate::{
+    backend::{Button, Input, Point, WireKind},
     drivers::Engine,
-    error::{Code, Error, Result},
+    error::{Code, Effect, Error, Result},
     page::Aim,
-    wire::{Button, Input, Point, WireKind},
 };
 
 /// Libraries start a drag only once the pointer has gone a few pixels.
@@ -35,26 +35,27 @@ fn path(from: Point, to: Point) -> Vec<Input> {
 }
 
 fn unsupported(what: &str) -> Error {
-    Code::Unsupported.error(format!("this browser's driver cannot {what}")).not_executed()
+    Code::Unsupported.error(format!("this browser's driver cannot {what}"))
 }
 
 impl Dom {
     /// Gives the element that was dropped on, too.
-    pub async fn drag(&self, query: &Query, drop: &Drop, patience: Duration) -> Result<(Acted, Option<Element>)> {
+    pub async fn drag(&self, query: &Query, drop: &Drop, timeout: Duration) -> Result<(Acted, Option<Element>)> {
         let find_destination = async || match drop {
-            Drop::On(query, position) => {
-                self.find(query, Needs { position: *position, ..Needs::IN_VIEW }, patience).await.map(Some)
-            }
+            Drop::On(query, position) => self
+                .find(query, Actionability { position: *position, ..Actionability::IN_VIEW }, timeout)
+                .await
+                .map(Some),
             Drop::By(_) => Ok(None),
         };
-        let request = Request { operation: Some("startsHtmlDrag"), ..Request::ready(Needs::CLICKABLE) };
+        let request = Request { operation: Some("startsHtmlDrag"), ..Request::ready(Actionability::CLICKABLE) };
         let mut destination = find_destination().await?;
-        let mut element = self.resolve(query, &request, patience).await?;
+        let mut element = self.resolve(query, &request, timeout).await?;
         let mut far_apart = false;
         if element.scrolled {
             destination = find_destination().await?;
             far_apart = destination.as_ref().is_some_and(|destination| destination.scrolled);
-            element = self.resolve(query, &request, patience).await?;
+            element = self.resolve(query, &request, timeout).await?;
         }
         let is_html = element.take_value()?;
         self.check_drag(&element, destination.as_ref(), is_html, far_apart)?;
@@ -74,7 +75,7 @@ impl Dom {
             };
             let carried = carry.await;
             action.send(&release).await?;
-            carried.map_err(|error| error.with("actionExecuted", true))?;
+            carried.map_err(|error| error.with_effect(Effect::Ran))?;
         } else {
             action.send(&[&press[..], &path(from, to), &release].concat()).await?;
         }
@@ -106,15 +107,13 @@ impl Dom {
         &self,
         query: &Query,
         drop: &Drop,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<(Acted, Option<Element>)> {
         let Drop::On(destination, position) = drop else {
-            return Err(Code::InvalidArgument
-                .error("mode \"js\" drops on an element, and takes no `offset`")
-                .not_executed());
+            return Err(Code::InvalidArgument.error("mode \"js\" drops on an element, and takes no `offset`"));
         };
-        let target = self.find(destination, Needs::PRESENT, patience).await?;
-        let acted = self.find(query, Needs::PRESENT, patience).await?.begin().await?;
+        let target = self.find(destination, Actionability::PRESENT, timeout).await?;
+        let acted = self.find(query, Actionability::PRESENT, timeout).await?.begin().await?;
         acted.element.run::<Value>("dragByScript", json!({"target": target.handle, "position": position})).await?;
         Ok((acted, Some(target)))
     }

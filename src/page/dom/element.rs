@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::{DOM, Dom, Query, Selector, frames::Route, query::Subject};
 use crate::{
-    error::{Code, Context, Result},
+    backend::{NodeId, Point, Rect},
+    error::{Code, Context, Effect, Result},
     page::Frame,
-    wire::{NodeId, Point, Rect},
 };
 
 /// Enough to recognise an element by.
@@ -99,7 +99,7 @@ impl Element {
                 break;
             }
             match self.dom.read(&query, operation, argument.clone()).await {
-                Err(error) if error.details.contains_key("actionExecuted") => {}
+                Err(error) if error.effect == Some(Effect::NotRun) => {}
                 outcome => return outcome.map(Some),
             }
         }
@@ -127,7 +127,7 @@ impl Element {
     /// The driver's reference to it, which is valid in `frame()`.
     pub async fn node(&self) -> Result<NodeId> {
         let node = self.frame().node(&DOM, "node", json!(self.handle)).await?;
-        node.ok_or_else(|| Code::StaleElement.error(format!("{} has left the page", self.name)).not_executed())
+        node.ok_or_else(|| Code::StaleElement.error(format!("{} has left the page", self.name)))
     }
 
     /// Ends the guard that was armed when it was found, and says where the press landed.

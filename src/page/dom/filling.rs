@@ -6,14 +6,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Acted, Dom, Element, Needs, Query};
+use super::{Acted, Actionability, Dom, Element, Query};
 use crate::{
-    error::{Code, Result},
+    error::{Code, Effect, Result},
     page::{Action, HOOKS, keys},
 };
 
 /// Longer text goes in as one edit, as a person would paste it, and only its end as keys.
-const LONGEST_TYPED: usize = 200;
+const MAX_TYPED: usize = 200;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -47,12 +47,12 @@ struct ReadBack {
 
 impl Dom {
     /// Waits for a field that can be filled in this way, and begins the action.
-    pub async fn begin_fill(&self, query: &Query, mode: FillMode, patience: Duration) -> Result<Acted> {
+    pub async fn begin_fill(&self, query: &Query, mode: FillMode, timeout: Duration) -> Result<Acted> {
         let needs = match mode {
-            FillMode::Js => Needs { enabled: true, ..Needs::PRESENT },
-            _ => Needs::CLICKABLE,
+            FillMode::Js => Actionability { enabled: true, ..Actionability::PRESENT },
+            _ => Actionability::CLICKABLE,
         };
-        self.find(query, Needs { editable: true, ..needs.of_field() }, patience).await?.begin().await
+        self.find(query, Actionability { editable: true, ..needs.of_field() }, timeout).await?.begin().await
     }
 }
 
@@ -72,7 +72,7 @@ impl Action {
     /// Types text as content: no tab leaves the field, and no line break sends a message.
     async fn enter(&self, text: &str) -> Result<()> {
         let last = text.floor_char_boundary(text.len().saturating_sub(1));
-        let pasted = text.len() > LONGEST_TYPED && self.insert_text(&text[..last]).await?;
+        let pasted = text.len() > MAX_TYPED && self.insert_text(&text[..last]).await?;
         for piece in text[if pasted { last } else { 0 }..].split_inclusive(['\n', '\t']) {
             self.type_text(piece.trim_end_matches(['\n', '\t']), None).await?;
             if piece.ends_with('\n') {
@@ -97,6 +97,6 @@ impl Element {
             limit.map_or("the page changed or refused it".into(), |limit| format!("it takes {limit} characters"));
         let message =
             format!("{} does not hold the text that was entered: {cause}; `value` is what it holds", self.name);
-        Err(Code::ActionFailed.error(message).with("value", value).with("actionExecuted", true))
+        Err(Code::ActionFailed.error(message).with("value", value).with_effect(Effect::Ran))
     }
 }

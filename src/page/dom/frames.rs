@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 
 use super::{DOM, Dom};
 use crate::{
+    backend::FrameId,
     error::{Code, Result},
     page::Frame,
-    wire::FrameId,
 };
 
-const MOST_FRAMES: usize = 200;
+const MAX_FRAMES: usize = 200;
 /// A frame that is frozen must not keep the rest of the page from being read.
-const FRAME_PATIENCE: Duration = Duration::from_secs(8);
+const FRAME_TIMEOUT: Duration = Duration::from_secs(8);
 
 /// For each level below the top: the handle of the frame element in its parent, and the frame.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -75,8 +75,8 @@ pub(super) struct Child {
     src: String,
 }
 
-pub(super) async fn patiently<T>(read: impl Future<Output = Result<T>>) -> Result<T> {
-    let outcome = tokio::time::timeout(FRAME_PATIENCE, read).await;
+pub(super) async fn with_frame_timeout<T>(read: impl Future<Output = Result<T>>) -> Result<T> {
+    let outcome = tokio::time::timeout(FRAME_TIMEOUT, read).await;
     outcome.unwrap_or_else(|_| Err(Code::ActionTimeout.error("the frame does not answer")))
 }
 
@@ -84,7 +84,7 @@ impl Dom {
     /// The frame that a `frame` parameter names, or the top one.
     pub async fn frame(&self, name: Option<&str>) -> Result<Frame> {
         let missing = || format!("there is no frame {:?}; see list_frames", name.unwrap_or_default());
-        let route = self.route_to(name).await?.ok_or_else(|| Code::ElementNotFound.error(missing()).not_executed())?;
+        let route = self.route_to(name).await?.ok_or_else(|| Code::ElementNotFound.error(missing()))?;
         Ok(self.frame_at(&route))
     }
 
@@ -113,7 +113,7 @@ impl Dom {
         frames.retain(|frame| Some(fit(frame)) == best);
         if frames.len() > 1 {
             let message = format!("{} frames match {name:?}; use the `index` of one of `candidates`", frames.len());
-            return Err(Code::AmbiguousLocator.error(message).with("candidates", frames).not_executed());
+            return Err(Code::AmbiguousLocator.error(message).with("candidates", frames));
         }
         Ok(frames.pop().and_then(|frame| frame.route))
     }
@@ -128,7 +128,7 @@ impl Dom {
         let mut frames = vec![main];
         let mut pending: Vec<_> = top.frames.into_iter().rev().map(|child| (0, Route::default(), child)).collect();
         while let Some((parent, parent_route, Child { handle, name, src })) =
-            pending.pop().filter(|_| frames.len() < MOST_FRAMES)
+            pending.pop().filter(|_| frames.len() < MAX_FRAMES)
         {
             let (index, depth) = (frames.len(), frames[parent].depth + 1);
             let mut frame =
@@ -137,7 +137,7 @@ impl Dom {
                 let route = self.enter(&parent_route, handle).await?;
                 Ok((self.frame_at(&route).read::<Listing>(&DOM, "frames", Value::Null).await?, route))
             };
-            match patiently(read).await {
+            match with_frame_timeout(read).await {
                 Ok((listing, route)) => {
                     pending.extend(listing.frames.into_iter().rev().map(|child| (index, route.clone(), child)));
                     (frame.url, frame.route) = (listing.url, Some(route));

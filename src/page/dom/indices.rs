@@ -9,7 +9,7 @@ use super::{Extent, frames::Route};
 /// More than one document can number in a snapshot.
 const RESERVED: u64 = 10_000_000;
 /// Beyond this, the oldest indices inside frames turn stale.
-const MOST_FRAME_RANGES: usize = 20_000;
+const MAX_FRAME_RANGES: usize = 20_000;
 
 #[derive(Default)]
 pub struct Indices(Mutex<State>);
@@ -59,7 +59,7 @@ impl Indices {
         if next > first && !route.is_top() {
             state.in_frames.insert(first, (next, route.clone()));
         }
-        if state.in_frames.len() > MOST_FRAME_RANGES {
+        if state.in_frames.len() > MAX_FRAME_RANGES {
             state.in_frames.pop_first();
         }
     }
@@ -84,7 +84,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::wire::FrameId;
+    use crate::backend::FrameId;
 
     proptest! {
         #![proptest_config(crate::seeded())]

@@ -7,7 +7,7 @@ mod element;
 mod filling;
 mod frames;
 mod indices;
-mod miss;
+mod not_ready;
 mod pointing;
 mod query;
 mod regions;
@@ -26,7 +26,7 @@ pub use frames::FrameInfo;
 pub use indices::Indices;
 pub use pointing::{Acted, Click, ClickMode};
 pub use query::{Query, Target};
-pub use resolve::{ACTION_TIMEOUT, Needs, Probe, Request};
+pub use resolve::{ACTION_TIMEOUT, Actionability, Probe, Request};
 pub use selector::Selector;
 pub use snapshot::{Cut, Extent, Snapshot, SnapshotOptions};
 

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::{DOM, Dom, Element, Needs, Query, Request, element::Verdict};
+use super::{Actionability, DOM, Dom, Element, Query, Request, element::Verdict};
 use crate::{
-    error::{Code, Result},
+    backend::{Button, Input, Point},
+    error::{Code, Effect, Result},
     page::{Action, Aim, NAVIGATION_TIMEOUT, Settle},
-    wire::{Button, Input, Point},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -66,7 +66,8 @@ impl Action {
 
 impl Element {
     pub(super) fn aim(&self) -> Result<Point> {
-        self.point.ok_or_else(|| Code::ActionFailed.error("the page gave no point to aim at").not_executed())
+        self.point
+            .ok_or_else(|| Code::ActionFailed.error("the page gave no point to aim at").with_effect(Effect::NotRun))
     }
 
     /// Begins an action that starts with a script in the element's frame.
@@ -77,8 +78,8 @@ impl Element {
 
 impl Dom {
     /// Clicking an option of a closed list chooses it.
-    pub async fn click(&self, query: &Query, click: Click, patience: Duration) -> Result<Acted> {
-        match self.press(query, click, None, patience).await? {
+    pub async fn click(&self, query: &Query, click: Click, timeout: Duration) -> Result<Acted> {
+        match self.press(query, click, None, timeout).await? {
             Ok(acted) => Ok(acted),
             Err(option) => self.pick(option, click.mode == ClickMode::Js).await,
         }
@@ -90,18 +91,18 @@ impl Dom {
         query: &Query,
         click: Click,
         modifier: Option<char>,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<Result<Acted, Element>> {
         let needs = match click.mode {
-            ClickMode::Js => Needs { enabled: true, ..Needs::PRESENT },
-            ClickMode::Mouse => Needs::IN_VIEW,
-            ClickMode::Auto | ClickMode::Native => Needs::CLICKABLE,
+            ClickMode::Js => Actionability { enabled: true, ..Actionability::PRESENT },
+            ClickMode::Mouse => Actionability::IN_VIEW,
+            ClickMode::Auto | ClickMode::Native => Actionability::CLICKABLE,
         };
         let request = Request { guard: needs.uncovered, ..Request::ready(needs) };
-        let deadline = Instant::now() + patience;
-        let mut patience = patience;
+        let deadline = Instant::now() + timeout;
+        let mut timeout = timeout;
         loop {
-            let element = self.resolve(query, &request, patience).await?;
+            let element = self.resolve(query, &request, timeout).await?;
             if element.in_dropdown {
                 return Ok(Err(element));
             }
@@ -124,16 +125,14 @@ impl Dom {
             let led_away = self.page.state().navigations_started != navigations;
             match if request.guard && !led_away { element.verdict().await? } else { Verdict::Hit } {
                 Verdict::Hit => return Ok(Ok(Acted { action, element })),
-                Verdict::Stopped if !patience.is_zero() => {
-                    patience = deadline.saturating_duration_since(Instant::now())
-                }
+                Verdict::Stopped if !timeout.is_zero() => timeout = deadline.saturating_duration_since(Instant::now()),
                 Verdict::Stopped => {
                     let message = format!("something else came under the pointer at each try to click {query}");
-                    return Err(Code::ElementObscured.error(message).not_executed());
+                    return Err(Code::ElementObscured.error(message).with_effect(Effect::NotRun));
                 }
                 Verdict::Unseen => {
                     let message = format!("the click did not reach {query}; it may have hit something else");
-                    return Err(Code::ActionUncertain.error(message).outcome_unknown());
+                    return Err(Code::ActionUncertain.error(message));
                 }
             }
         }
@@ -144,8 +143,8 @@ impl Dom {
         self.page.top().call(&DOM, "locatorAt", json!(point)).await.ok().flatten()
     }
 
-    pub async fn hover(&self, query: &Query, patience: Duration) -> Result<Acted> {
-        let element = self.find(query, Needs::HOVERABLE, patience).await?;
+    pub async fn hover(&self, query: &Query, timeout: Duration) -> Result<Acted> {
+        let element = self.find(query, Actionability::HOVERABLE, timeout).await?;
         let action = self.page.begin(Aim::Point(element.aim()?)).await?;
         action.send(&[Input::Move(element.aim()?)]).await?;
         Ok(Acted { action, element })

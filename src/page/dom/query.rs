@@ -47,7 +47,7 @@ impl Target {
     }
 
     pub fn query(&self) -> Result<Query> {
-        let refuse = |message: &str| Err(Code::InvalidParams.error(message).not_executed());
+        let refuse = |message: &str| Err(Code::InvalidParams.error(message));
         match (self.index, &self.selector) {
             (Some(index), None) => Ok(Query { subject: Subject::Index(index), frame: None }),
             (None, Some(selector)) => Ok(Query::new(Selector::parse(selector)?, self.nth, self.frame.clone())),

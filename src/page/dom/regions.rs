@@ -5,14 +5,14 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{DOM, Dom, Needs, Query};
+use super::{Actionability, DOM, Dom, Query};
 use crate::{
+    backend::Rect,
     error::{Code, Result},
-    wire::Rect,
 };
 
 /// Four bytes each, several times over, while a picture is taken and encoded.
-const MOST_PIXELS: f64 = 120e6;
+const MAX_PIXELS: f64 = 120e6;
 
 #[derive(Deserialize)]
 struct Layout {
@@ -32,9 +32,9 @@ impl Layout {
                 Code::InvalidArgument.error(format!("the area to capture lies outside the {width}x{height} page"))
             );
         }
-        if width * height > MOST_PIXELS {
+        if width * height > MAX_PIXELS {
             let message =
-                format!("{width}x{height} is more than {MOST_PIXELS} pixels; capture it in parts, with a clip");
+                format!("{width}x{height} is more than {MAX_PIXELS} pixels; capture it in parts, with a clip");
             return Err(Code::LimitExceeded.error(message));
         }
         Ok(Rect { x, y, width, height })
@@ -61,8 +61,8 @@ impl Dom {
     }
 
     /// Waits for an element and scrolls it into view.
-    pub async fn element_region(&self, query: &Query, patience: Duration) -> Result<Rect> {
-        let element = self.find(query, Needs::IN_VIEW, patience).await?;
+    pub async fn element_region(&self, query: &Query, timeout: Duration) -> Result<Rect> {
+        let element = self.find(query, Actionability::IN_VIEW, timeout).await?;
         element.run::<Value>("revealAll", Value::Null).await?;
         let rect = element.rect().await?;
         self.layout().await?.fit_from_viewport(rect)

@@ -8,22 +8,22 @@ use serde_json::{Value, json};
 use super::{
     Brief, DOM, Dom, Element, Query,
     frames::Route,
-    miss::{Miss, State},
+    not_ready::{NotReady, State},
     query::Subject,
 };
 use crate::{
+    backend::Point,
     error::{Code, Context, Result},
     page::Poll,
-    wire::Point,
 };
 
 /// How long an action awaits its target unless told otherwise.
 pub const ACTION_TIMEOUT: Duration = Duration::from_secs(5);
-const MOST_SCROLLS: usize = 3;
+const MAX_SCROLLS: usize = 3;
 
 /// What must hold before an element is used.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Needs {
+pub struct Actionability {
     /// Use the field that a label or a wrapper stands for.
     pub field: bool,
     pub visible: bool,
@@ -37,7 +37,7 @@ pub struct Needs {
     pub position: Option<Point>,
 }
 
-impl Needs {
+impl Actionability {
     pub const PRESENT: Self = Self {
         field: false,
         visible: false,
@@ -61,7 +61,7 @@ impl Needs {
 /// What to do in the same round trip that finds an element.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Request {
-    pub needs: Needs,
+    pub needs: Actionability,
     /// A name from js/dom/operations.js.
     pub operation: Option<&'static str>,
     pub argument: Value,
@@ -74,7 +74,7 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn ready(needs: Needs) -> Self {
+    pub fn ready(needs: Actionability) -> Self {
         Self { needs, describe: true, ..Self::default() }
     }
 
@@ -97,7 +97,8 @@ pub struct Probe {
 #[serde(tag = "outcome", rename_all = "camelCase")]
 enum Answer<T> {
     Found(T),
-    Miss(Miss),
+    #[serde(rename = "miss")]
+    NotReady(NotReady),
     /// The parts after the first `used` apply inside this frame.
     Frame {
         handle: u64,
@@ -130,12 +131,12 @@ struct Carried {
     scrolled: bool,
 }
 
-type Attempt<T> = Result<Result<T, Miss>>;
+type Attempt<T> = Result<Result<T, NotReady>>;
 
 impl Dom {
-    /// Waits up to `patience` for the one element that the query means to meet `needs`.
-    pub async fn find(&self, query: &Query, needs: Needs, patience: Duration) -> Result<Element> {
-        self.resolve(query, &Request::ready(needs), patience).await
+    /// Waits up to `timeout` for the one element that the query means to meet `needs`.
+    pub async fn find(&self, query: &Query, needs: Actionability, timeout: Duration) -> Result<Element> {
+        self.resolve(query, &Request::ready(needs), timeout).await
     }
 
     /// Runs an operation on the element as it is now.
@@ -148,14 +149,14 @@ impl Dom {
         self.resolve(query, &Request::operation(operation, argument), Duration::ZERO).await?.take_value()
     }
 
-    pub async fn resolve(&self, query: &Query, request: &Request, patience: Duration) -> Result<Element> {
-        let mut poll = Poll::new(patience);
+    pub async fn resolve(&self, query: &Query, request: &Request, timeout: Duration) -> Result<Element> {
+        let mut poll = Poll::new(timeout);
         poll.is_due().await;
         loop {
             match self.page.across_navigations(|| self.attempt(query, request)).await? {
                 Ok(element) => return Ok(element),
                 Err(miss) if miss.may_pass() && poll.is_due().await => {}
-                Err(miss) => return Err(miss.into_error(query, patience)),
+                Err(miss) => return Err(miss.into_error(query, timeout)),
             }
         }
     }
@@ -181,7 +182,7 @@ impl Dom {
         let is_pinned = matches!(query.subject, Subject::Index(_) | Subject::Held { .. });
         let in_this_tab = |route: &Route| route.frame_id().is_none_or(|id| id.window == self.page.window);
         let Some(mut route) = route.filter(in_this_tab) else {
-            return Ok(Err(Miss::new(
+            return Ok(Err(NotReady::new(
                 if is_pinned { State::Stale } else { State::NoFrame },
                 "no snapshot of it has that index",
             )));
@@ -195,13 +196,13 @@ impl Dom {
             };
             match self.frame_at(&route).call(&DOM, function, request.clone()).await {
                 Ok(Answer::Found(found)) => return Ok(Ok((found, route))),
-                Ok(Answer::Miss(miss)) => return Ok(Err(miss)),
+                Ok(Answer::NotReady(miss)) => return Ok(Err(miss)),
                 Ok(Answer::Frame { handle, used }) => {
                     route = self.enter(&route, handle).await?;
                     parts = parts.get(used.max(1)..).unwrap_or_default();
                 }
                 Err(error) if is_pinned && error.code == Code::PageNavigating => {
-                    return Ok(Err(Miss::new(State::Stale, "")));
+                    return Ok(Err(NotReady::new(State::Stale, "")));
                 }
                 Err(error) => return Err(error),
             }
@@ -209,7 +210,7 @@ impl Dom {
     }
 
     async fn attempt(&self, query: &Query, request: &Request) -> Attempt<Element> {
-        for round in 0..MOST_SCROLLS {
+        for round in 0..MAX_SCROLLS {
             let (mut found, route) = match self.ask::<Found>(query, "element", json!(request)).await? {
                 Ok(found) => found,
                 Err(miss) => return Ok(Err(miss)),
@@ -242,7 +243,7 @@ impl Dom {
                 value,
             }));
         }
-        Ok(Err(Miss::new(State::Moving, "its frame keeps scrolling")))
+        Ok(Err(NotReady::new(State::Moving, "its frame keeps scrolling")))
     }
 
     /// Turns a frame's point and locator into the tab's, checking at each level that the frame can be hit.

@@ -83,7 +83,7 @@ impl Selector {
 
     pub fn role(role: &str, name: Option<&str>, exact: bool) -> Result<Self> {
         if !role.trim().chars().all(|c| c.is_ascii_alphabetic()) {
-            return Err(Code::InvalidArgument.error(format!("`{role}` is not an ARIA role")).not_executed());
+            return Err(Code::InvalidArgument.error(format!("`{role}` is not an ARIA role")));
         }
         Self::parse(&match (name.map(|name| serde_json::Value::from(name).to_string()), exact) {
             (None, _) => format!("role={role}"),
@@ -116,7 +116,7 @@ impl fmt::Display for Selector {
 }
 
 fn invalid(source: impl fmt::Display, cause: &str) -> Error {
-    Code::InvalidArgument.error(format!("the selector `{source}` is invalid: {cause}")).not_executed()
+    Code::InvalidArgument.error(format!("the selector `{source}` is invalid: {cause}"))
 }
 
 /// Writes text so that no character in it has a meaning.

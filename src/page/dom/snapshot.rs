@@ -7,12 +7,12 @@ use serde_json::{Map, Value, json};
 
 use super::{
     DOM, Diff, Dom, FrameInfo, Query, Request,
-    frames::{Listing, Route, patiently},
+    frames::{Listing, Route, with_frame_timeout},
     indices::Baseline,
     query::Subject,
 };
 use crate::{
-    error::Result,
+    error::{Effect, Result},
     page::{Encoding, Picture},
 };
 
@@ -132,7 +132,7 @@ impl Dom {
                 continue;
             };
             let body = Query { subject: Subject::Body(route), frame: None };
-            match patiently(self.read_part(&body, view, &mut left)).await {
+            match with_frame_timeout(self.read_part(&body, view, &mut left)).await {
                 Ok((part, _)) => views.extend(snapshot.add(part, number, true, &mut text)),
                 Err(error) => snapshot.frames[number].read_error = Some(error.message),
             }
@@ -153,7 +153,7 @@ impl Dom {
         });
         let found = self.resolve(scope, &Request::operation("snapshot", argument), Duration::ZERO).await;
         let mut root = found.inspect_err(|error| {
-            if error.details.get("actionExecuted") == Some(&Value::Bool(false)) {
+            if error.effect == Some(Effect::NotRun) {
                 self.indices.commit(first, first, &Route::default());
             }
         })?;

@@ -9,9 +9,9 @@ use serde_json::json;
 use tokio::{sync::Notify, time::Instant};
 
 use crate::{
+    backend::WindowEvent,
     page::Page,
     tasks::{Feature, Task, epoch_ms, events::EventKind, history::Entry},
-    wire::WindowEvent,
 };
 
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]

@@ -15,16 +15,16 @@ use serde_json::json;
 
 use super::Activity;
 use crate::{
-    error::{Code, Result},
+    error::{Code, Effect, Result},
     tasks::{
         Feature, Tab, Task,
         events::EventKind,
-        lanes::{Lanes, Pause},
+        queue::{Pause, Queues},
     },
 };
 
 /// A page that does not answer must not keep control from changing hands.
-const CONSOLE_PATIENCE: Duration = Duration::from_secs(5);
+const CONSOLE_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 struct Control {
@@ -47,9 +47,9 @@ pub struct Hold {
 }
 
 impl Task {
-    pub fn take_control(self: &Arc<Self>, lanes: &Lanes) -> Result<Hold> {
+    pub fn take_control(self: &Arc<Self>, queues: &Queues) -> Result<Hold> {
         let taken = || Code::ActionFailed.error(format!("someone else is in control of task {}", self.id));
-        let pause = lanes.pause(&self.id).ok_or_else(|| taken().not_executed().retry_after(1000))?;
+        let pause = queues.pause(&self.id).ok_or_else(|| taken().with_effect(Effect::NotRun).retry_after(1000))?;
         *self.feature::<Control>().pause.lock() = Some(pause);
         self.emit(EventKind::ControlChanged, json!({"controlled": true}));
         Ok(Hold { task: self.clone(), tab: self.current_tab() })
@@ -76,7 +76,7 @@ impl Hold {
     pub async fn drain_consoles(&self) {
         let tabs = self.task.tabs();
         let loaded = tabs.iter().filter(|tab| !tab.page.state().navigating);
-        join_all(loaded.map(|tab| tokio::time::timeout(CONSOLE_PATIENCE, tab.page.collect_console()))).await;
+        join_all(loaded.map(|tab| tokio::time::timeout(CONSOLE_TIMEOUT, tab.page.collect_console()))).await;
     }
 }
 

@@ -9,11 +9,11 @@ use serde_json::json;
 use tokio::sync::watch;
 
 use crate::{
-    error::{Code, Error, Result},
+    error::{Code, Effect, Error, Result},
     tasks::{Feature, Task, epoch_ms, events::EventKind},
 };
 
-const MOST_KEPT: usize = 100;
+const MAX_KEPT: usize = 100;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -70,7 +70,7 @@ pub struct Request {
 }
 
 fn refusal(message: String) -> Error {
-    Code::InvalidArgument.error(message).not_executed()
+    Code::InvalidArgument.error(message)
 }
 
 impl Question {
@@ -98,7 +98,9 @@ impl Request {
     fn answer(&mut self, mut answers: BTreeMap<Option<String>, String>, now: i64) -> Result<()> {
         if !self.is_open() {
             let state = if self.question.status == Status::Expired { "has expired" } else { "is already answered" };
-            return Err(Code::ActionFailed.error(format!("request {} {state}", self.request_id)).not_executed());
+            return Err(Code::ActionFailed
+                .error(format!("request {} {state}", self.request_id))
+                .with_effect(Effect::NotRun));
         }
         let Some(steps) = &mut self.steps else {
             let answer = answers.remove(&None).filter(|_| answers.is_empty());
@@ -177,10 +179,8 @@ impl Task {
     pub fn ask(self: &Arc<Self>, request: Request) -> Result<()> {
         let requests = self.feature::<Requests>();
         requests.edit(|requests| {
-            if requests.len() >= MOST_KEPT {
-                let full = || {
-                    Code::LimitExceeded.error(format!("a task has at most {MOST_KEPT} open requests")).not_executed()
-                };
+            if requests.len() >= MAX_KEPT {
+                let full = || Code::LimitExceeded.error(format!("a task has at most {MAX_KEPT} open requests"));
                 requests.remove(requests.iter().position(|request| !request.is_open()).ok_or_else(full)?);
             }
             requests.push(request.clone());

@@ -6,6 +6,7 @@ use serde_json::json;
 use tokio::sync::Mutex;
 
 use crate::{
+    backend::{Capture, WireKind},
     config::Size,
     error::{Code, Error, Result},
     page::{Encoding, NAVIGATION_TIMEOUT, Page},
@@ -13,10 +14,9 @@ use crate::{
         Task, TaskId,
         events::{EventKind, TaskEvent},
     },
-    wire::{Capture, WireKind},
 };
 
-const BIDI_PATIENCE: Duration = Duration::from_secs(5);
+const BIDI_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Shot {
     page: Arc<Page>,
@@ -43,8 +43,8 @@ impl Sight {
     /// `None` while the document is being replaced. `with_text` also refreshes the tabs' titles and the console.
     pub(super) async fn of(task: &Arc<Task>, with_text: bool) -> Option<Self> {
         // Giving up on a classic request costs the tab, so a viewer is as patient as a command.
-        let patience = if is_classic(task) { NAVIGATION_TIMEOUT } else { BIDI_PATIENCE };
-        let outcome = tokio::time::timeout(patience, look(task, with_text)).await;
+        let timeout = if is_classic(task) { NAVIGATION_TIMEOUT } else { BIDI_TIMEOUT };
+        let outcome = tokio::time::timeout(timeout, look(task, with_text)).await;
         match outcome.unwrap_or_else(|_| Err(Code::CaptureFailed.error("the page does not answer"))) {
             Err(error) if matches!(error.code, Code::PageNavigating | Code::TaskNotFound) => None,
             outcome => outcome.transpose().map(|shot| Self(shot.map(Arc::new))),
@@ -111,7 +111,7 @@ async fn read_text(task: &Task, page: &Arc<Page>) -> Result<()> {
     }
     for tab in task.tabs().into_iter().filter(|tab| tab.page.window != page.window && tab.page.state().title.is_empty())
     {
-        tokio::spawn(tokio::time::timeout(BIDI_PATIENCE, async move { tab.page.describe().await }));
+        tokio::spawn(tokio::time::timeout(BIDI_TIMEOUT, async move { tab.page.describe().await }));
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
 
-use crate::{tasks::history::REDACTED, wire::Header};
+use crate::{backend::Header, tasks::history::REDACTED};
 
 /// Whether a header, field or parameter of this name holds a credential.
 pub fn is_credential(name: &str) -> bool {

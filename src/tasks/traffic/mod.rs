@@ -11,23 +11,23 @@ use std::{
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-pub use records::{Body, KEPT_REQUESTS, LARGEST_BODY, Record, Records};
-pub use rules::{Effect, Login, Route, Rules};
+pub use records::{Body, KEPT_REQUESTS, MAX_BODY_BYTES, Record, Records};
+pub use rules::{Login, Route, RouteAction, Rules};
 use tokio::sync::watch;
 
 use super::{Ability, Feature, Task, epoch_ms};
 use crate::{
+    backend::{Network, Purpose, Side, Stage, Subscription, Traffic, UserContext, WindowEvent},
     error::Result,
     page::Page,
-    wire::{CookieJar, Network, Purpose, Side, Stage, Tap, Traffic, WindowEvent},
 };
 
-const RECORD: Purpose = Purpose::Record(LARGEST_BODY);
+const RECORD: Purpose = Purpose::Record(MAX_BODY_BYTES);
 
 pub struct Monitor {
     network: Arc<dyn Network>,
-    jar: Option<CookieJar>,
-    taps: Mutex<HashMap<Purpose, Tap>>,
+    jar: Option<UserContext>,
+    taps: Mutex<HashMap<Purpose, Subscription>>,
     recorded_since: Mutex<Option<i64>>,
     records: watch::Sender<Records>,
     rules: Mutex<Rules>,
@@ -115,8 +115,10 @@ impl Monitor {
         }
         self.records.send_modify(|records| {
             let Some(record) = records.apply(event, epoch_ms(), private) else { return };
-            let told =
-                event.body.as_ref().filter(|body| body.len() <= LARGEST_BODY && matches!(event.stage, Stage::Sending));
+            let told = event
+                .body
+                .as_ref()
+                .filter(|body| body.len() <= MAX_BODY_BYTES && matches!(event.stage, Stage::Sending));
             if let Some(body) = told {
                 let number = record.number;
                 return records.change(number, |record| record.sent = Body::Kept(body.as_bytes().into()));
@@ -152,7 +154,7 @@ impl Monitor {
             (self.clone(), record.number, record.request.clone(), record.keeper.clone());
         tokio::spawn(async move {
             let body = match monitor.network.body(&request, &keeper, side).await {
-                Ok(bytes) if bytes.len() <= LARGEST_BODY => Body::Kept(bytes.into()),
+                Ok(bytes) if bytes.len() <= MAX_BODY_BYTES => Body::Kept(bytes.into()),
                 _ => Body::Lost("the browser did not keep it; it may be too large, or from before recording began"),
             };
             monitor.records.send_modify(|records| {

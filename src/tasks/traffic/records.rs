@@ -2,13 +2,13 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use crate::wire::{Header, Response, Stage, Traffic};
+use crate::backend::{Header, Response, Stage, Traffic};
 
 pub const KEPT_REQUESTS: usize = 1000;
-pub const LARGEST_BODY: usize = 4 << 20;
+pub const MAX_BODY_BYTES: usize = 4 << 20;
 /// For all of a task's bodies together; the oldest go first.
 const KEPT_BODY_BYTES: usize = 16 << 20;
-const LONGEST_URL: usize = 8192;
+const MAX_URL_LENGTH: usize = 8192;
 
 #[derive(Clone, Debug, Default)]
 pub enum Body {
@@ -92,7 +92,7 @@ impl Records {
             keeper: String::new(),
             hop: event.hop,
             method: event.method.clone(),
-            url: event.url[..event.url.floor_char_boundary(LONGEST_URL)].to_owned(),
+            url: event.url[..event.url.floor_char_boundary(MAX_URL_LENGTH)].to_owned(),
             resource_type: event.resource_type,
             headers: Vec::new(),
             has_body: event.has_body,
@@ -174,7 +174,7 @@ mod tests {
     #[test]
     fn the_oldest_records_and_bodies_go_first() {
         let mut records = Records::default();
-        let body: Arc<[u8]> = vec![0; LARGEST_BODY].into();
+        let body: Arc<[u8]> = vec![0; MAX_BODY_BYTES].into();
         for request in 0..KEPT_REQUESTS + 5 {
             let number = records.apply(&event(request, 0, Stage::Sending), 1, false).unwrap().number;
             records.change(number, |record| record.received = Body::Kept(body.clone()));

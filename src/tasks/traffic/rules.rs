@@ -5,9 +5,9 @@ use std::collections::{HashMap, VecDeque};
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 
 use crate::{
+    backend::{Header, Stage, Traffic, Verdict},
     config::Origin,
     url_match::UrlPattern,
-    wire::{Header, Stage, Traffic, Verdict},
 };
 
 /// How many redirects are remembered, and how many requests that were given a password.
@@ -15,10 +15,10 @@ const KEPT: usize = 256;
 
 pub struct Route {
     pub pattern: UrlPattern,
-    pub effect: Effect,
+    pub effect: RouteAction,
 }
 
-pub enum Effect {
+pub enum RouteAction {
     Abort,
     Resume,
     Mock { status: u16, headers: Vec<Header>, body: Vec<u8> },
@@ -67,12 +67,14 @@ impl Rules {
             return asker.map_or(Verdict::Decline, |asker| self.answer_challenge(request, asker));
         }
         match self.routes.iter().rfind(|route| route.pattern.matches(&request.url)).map(|route| &route.effect) {
-            Some(Effect::Abort) => {
+            Some(RouteAction::Abort) => {
                 self.aborted_documents += u64::from(request.resource_type == "document");
                 Verdict::Abort
             }
-            Some(Effect::Mock { status, headers, body }) => mock(request, *status, headers, body),
-            Some(Effect::Resume) | None => origin.map_or(Verdict::Proceed, |origin| self.add_headers(request, &origin)),
+            Some(RouteAction::Mock { status, headers, body }) => mock(request, *status, headers, body),
+            Some(RouteAction::Resume) | None => {
+                origin.map_or(Verdict::Proceed, |origin| self.add_headers(request, &origin))
+            }
         }
     }
 

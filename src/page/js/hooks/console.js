@@ -2,7 +2,7 @@
 // page's flood would otherwise stall every task in the browser.
 
 const KEPT_LINES = 200;
-const LONGEST_LINE = 4000;
+const MAX_LINE = 4000;
 const NATIVE_CALLS_A_SECOND = 50;
 const PUSH_INTERVAL = 50;
 
@@ -17,7 +17,7 @@ let lastPush = -Infinity;
 /** @param {any} value @param {number} depth @param {{left: number}} budget @returns {string} */
 function describeValue(value, depth, budget) {
   budget.left--;
-  if (typeof value === 'string') return depth ? stringifyJson(value.slice(0, LONGEST_LINE)) : value.slice(0, LONGEST_LINE + 1);
+  if (typeof value === 'string') return depth ? stringifyJson(value.slice(0, MAX_LINE)) : value.slice(0, MAX_LINE + 1);
   if (typeof value === 'function') return `[Function ${value.name}]`;
   if (value === null || typeof value !== 'object') return String(value);
   if (value instanceof Error || value instanceof RegExp || value instanceof Date) return String(value);
@@ -56,7 +56,7 @@ function formatLine(values) {
   };
   const head = values.length === 0 ? '' : describe(first);
   const line = [typeof first === 'string' ? head.replace(/%[sdifoOc]/g, substitute) : head, ...rest.slice(0, 50).map(describe)].join(' ');
-  return line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line;
+  return line.length > MAX_LINE ? `${line.slice(0, MAX_LINE)}…` : line;
 }
 
 /** @param {string} level @param {unknown[]} values */

@@ -1,6 +1,6 @@
 // Hooks each way in which a page starts work that ends later.
 
-const LONGEST_AWAITED_TIMER = 1000;
+const MAX_AWAITED_TIMER = 1000;
 /** How long the DOM must be still after work whose end cannot be seen. */
 const STILL_TIME = 300;
 
@@ -61,7 +61,7 @@ function sentUnseen(channel) {
 /** @param {unknown} given @returns {Work | null} */
 function startTimer(given) {
   const delay = typeof given === 'object' ? 0 : Number(given) || 0;
-  return delay > LONGEST_AWAITED_TIMER ? null : startRepeatable(`timer of ${delay} ms`, delay);
+  return delay > MAX_AWAITED_TIMER ? null : startRepeatable(`timer of ${delay} ms`, delay);
 }
 
 function hookTimers() {

@@ -55,8 +55,8 @@ const api = {
     return inputState();
   },
 
-  /** @param {{patience: number}} request how long to take any input that would open the chooser, in its place */
-  arm({ patience }) {
+  /** @param {{timeout: number}} request how long to take any input that would open the chooser, in its place */
+  arm({ timeout }) {
     disarm();
     input = null;
     // An input outside the document sends no click to the window.
@@ -75,7 +75,7 @@ const api = {
       divert(HTMLInputElement.prototype, 'showPicker', (_, self) => take(self)),
     ];
     window.addEventListener('click', stopChooser, true);
-    const timer = hooks.native.setTimeout(() => disarm(), patience);
+    const timer = hooks.native.setTimeout(() => disarm(), timeout);
     disarm = () => {
       hooks.native.clearTimeout(timer);
       window.removeEventListener('click', stopChooser, true);

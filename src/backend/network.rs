@@ -1,0 +1,145 @@
+//! Requests as they happen, which only a wire with events can show or hold.
+
+use std::fmt;
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+
+use super::UserContext;
+use crate::error::Result;
+
+#[async_trait]
+pub trait Network: Send + Sync {
+    /// Makes `Traffic` events flow for a jar's windows, popups included, for as long as the tap is kept.
+    async fn tap(&self, jar: Option<&UserContext>, purpose: Purpose) -> Result<Subscription>;
+    /// A body that a `Purpose::Record` tap made the browser keep.
+    async fn body(&self, request: &str, keeper: &str, side: Side) -> Result<Vec<u8>>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    /// Keep bodies of up to this many bytes.
+    Record(usize),
+    /// Hold each request before it is sent.
+    HoldRequests,
+    /// Hold each request that is asked for a password.
+    HoldChallenges,
+}
+
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Request,
+    Response,
+}
+
+/// Dropping it ends what `Network::tap` began.
+pub struct Subscription(pub(super) Vec<Box<dyn FnOnce() + Send + Sync>>);
+
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        self.0.drain(..).rev().for_each(|undo| undo());
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Header {
+    pub name: String,
+    pub value: String,
+}
+
+impl Header {
+    pub fn new(name: impl Into<String>, value: impl Into<String>) -> Self {
+        Self { name: name.into(), value: value.into() }
+    }
+}
+
+#[derive(Debug)]
+pub struct Traffic {
+    /// The browser's id, which the hops of a redirect share.
+    pub request: String,
+    /// Which part of the browser has its bodies, where that must be said.
+    pub keeper: String,
+    pub hop: u64,
+    pub method: String,
+    pub url: String,
+    /// `document`, `fetch`, `xhr`, `script`, `stylesheet`, `image`, `font`, `media` or `other`.
+    pub resource_type: &'static str,
+    pub headers: Vec<Header>,
+    pub has_body: bool,
+    /// The request's body, where the event itself has it.
+    pub body: Option<String>,
+    pub stage: Stage,
+    pub hold: Hold,
+}
+
+#[derive(Debug)]
+pub enum Stage {
+    Sending,
+    /// It awaits a verdict, and other events tell of its sending.
+    Held,
+    /// The server or a proxy asks for a password, with this status.
+    Challenged(u16),
+    Responding(Response),
+    Completed(Response),
+    Failed(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Response {
+    pub status: u16,
+    pub headers: Vec<Header>,
+    pub mime_type: String,
+}
+
+#[derive(Debug)]
+pub enum Verdict {
+    Proceed,
+    ProceedWith(Vec<Header>),
+    Abort,
+    Respond {
+        status: u16,
+        headers: Vec<Header>,
+        body: Vec<u8>,
+    },
+    Authenticate {
+        username: String,
+        password: String,
+    },
+    /// Let the page have the response that asked for a password.
+    Decline,
+}
+
+type Release = Box<dyn FnOnce(Verdict) + Send>;
+
+/// The browser's wait for a verdict, if it is waiting. A request that nobody decides on proceeds.
+#[derive(Default)]
+pub struct Hold(Mutex<Option<Release>>);
+
+impl Hold {
+    pub(super) fn new(release: impl FnOnce(Verdict) + Send + 'static) -> Self {
+        Self(Mutex::new(Some(Box::new(release))))
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.0.lock().is_some()
+    }
+
+    pub fn decide(&self, verdict: Verdict) {
+        if let Some(release) = self.0.lock().take() {
+            release(verdict);
+        }
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        self.decide(Verdict::Proceed);
+    }
+}
+
+impl fmt::Debug for Hold {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_tuple("Hold").field(&self.is_waiting()).finish()
+    }
+}
