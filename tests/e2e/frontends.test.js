@@ -1,4 +1,4 @@
-// The front doors and their guards. None of this needs a browser.
+// The front ends and their guards. None of this needs a browser.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
@@ -12,7 +12,7 @@ async function ask(url, { body, ...options } = {}) {
   return { status: response.statusCode, headers: response.headers, reply: response.statusCode === 204 ? response.resume() : await json(response) };
 }
 
-describe('front doors', () => {
+describe('front ends', () => {
   let service;
   before(async () => {
     service = await startService({ args: ['--allow-host', 'Tabwire.Internal', '--allow-origin', 'https://app.test'], env: { TABWIRE_MAX_MESSAGE_BYTES: '10000' } });
