@@ -10,13 +10,14 @@ TABWIRE = target/release/tabwire
 
 export PATH := $(CURDIR)/drivers/.local/bin:$(PATH)
 
-.PHONY: run test test-remote test-grid test-install soak fuzz lint docs bench bench-peers demo dist browsers release test-build
+.PHONY: run test test-remote test-grid test-install soak fuzz lint docs bundle bench bench-peers demo dist browsers release test-build
 
 run: browsers release
 	$(TABWIRE) serve $(ARGS)
 
 test: test-build
 	cargo test --locked
+	$(NODE_TEST) tests/page/*.test.js
 	$(NODE_TEST) $(TESTS)
 	$(if $(LOAD_TESTS),$(NODE_TEST) --test-concurrency=1 $(LOAD_TESTS))
 
@@ -41,6 +42,11 @@ lint:
 
 docs:
 	UPDATE_DOCS=1 cargo test --locked --lib reference
+
+# After any change in src/page/js.
+bundle:
+	ci/setup.sh test
+	node ci/bundle.js
 
 bench: release
 	ci/setup.sh test

@@ -1,6 +1,6 @@
 // `make bench`: the release build through its WebSocket, beside the bare drivers.
 import { core } from './sections/core.js';
-import { doors } from './sections/doors.js';
+import { frontends } from './sections/frontends.js';
 import { elsewhere } from './sections/elsewhere.js';
 import { live } from './sections/live.js';
 import { overhead } from './sections/overhead.js';
@@ -11,6 +11,6 @@ import { late, step } from './sections/step.js';
 import { runSuite } from './support/suite.js';
 
 await runSuite({
-  sections: { overhead, core, step, late, snapshot, recording, elsewhere, doors, live, registry },
+  sections: { overhead, core, step, late, snapshot, recording, elsewhere, frontends, live, registry },
   targets: 'chrome-bidi,chrome-classic,firefox-bidi,firefox-classic',
 });

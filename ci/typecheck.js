@@ -1,39 +1,33 @@
-// Type-checks the JavaScript source: one TypeScript project for Node, and one for each global scope in a browser.
+// Type-checks the JavaScript source: one TypeScript project for Node, and one for each folder that runs in a browser.
 // Usage: node ci/typecheck.js [PART-OF-A-FOLDER-NAME]
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const PAGE_CODE = 'src/page/js';
 const BROWSER = { lib: ['esnext', 'dom', 'dom.iterable'], module: 'esnext', moduleResolution: 'bundler', types: [] };
+const MODULES = { ...BROWSER, moduleDetection: 'force' };
 const SCRIPTS = { ...BROWSER, moduleDetection: 'legacy' };
 
-/** @typedef {{folder: string, options: object, shared?: string[]}} Scope */
-
-/** @returns {Scope[]} */
-function browserScopes() {
-  const pageCode = existsSync(join(root, PAGE_CODE)) ? readdirSync(join(root, PAGE_CODE), { withFileTypes: true }) : [];
-  return [
-    ...pageCode
-      .filter((entry) => entry.isDirectory())
-      .map(({ name }) => ({ folder: `${PAGE_CODE}/${name}`, options: SCRIPTS, shared: [`${PAGE_CODE}/*.d.ts`] })),
-    { folder: 'src/frontends/dashboard/assets', options: { ...BROWSER, moduleDetection: 'force' } },
-    { folder: 'src/frontends/run', options: SCRIPTS },
-    { folder: 'src/drivers/firefox_extension', options: { ...SCRIPTS, types: ['firefox-webext-browser'] } },
-  ].filter(({ folder }) => existsSync(join(root, folder)));
-}
+/** The compiler's options for each folder that runs in a browser. */
+const FOLDERS = {
+  'src/page/js': MODULES,
+  'src/frontends/dashboard/assets': MODULES,
+  'src/runner': SCRIPTS,
+  'src/backend/firefox/extension': { ...SCRIPTS, types: ['firefox-webext-browser'] },
+};
 
 /**
- * @param {Scope} scope
+ * @param {string} folder
+ * @param {object} compilerOptions
  * @returns {string} the path of a project file for it
  */
-function writeProject({ folder, options, shared = [] }) {
+function writeProject(folder, compilerOptions) {
   const path = join(root, 'target/tsconfig', `${folder.replaceAll('/', '-')}.json`);
-  const include = [`${folder}/**/*`, ...shared].map((pattern) => join(root, pattern));
+  const files = { include: [join(root, folder)], exclude: [join(root, folder, 'bundles')] };
   mkdirSync(join(path, '..'), { recursive: true });
-  writeFileSync(path, JSON.stringify({ extends: join(root, 'tsconfig.json'), compilerOptions: options, include }));
+  writeFileSync(path, JSON.stringify({ extends: join(root, 'tsconfig.json'), compilerOptions, ...files }));
   return path;
 }
 
@@ -53,6 +47,6 @@ function check(name, project) {
 
 const only = process.argv[2] ?? '';
 if ('node'.includes(only)) check('node', 'tsconfig.json');
-for (const scope of browserScopes()) {
-  if (scope.folder.includes(only)) check(scope.folder, writeProject(scope));
+for (const [folder, options] of Object.entries(FOLDERS)) {
+  if (folder.includes(only)) check(folder, writeProject(folder, options));
 }

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use tabwire::url_match::UrlPattern;
+use tabwire::fuzz::UrlPattern;
 
 libfuzzer_sys::fuzz_target!(|pattern: &str| {
     let url = format!("http://a.test/{pattern}.");

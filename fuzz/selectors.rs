@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use tabwire::page::dom::Selector;
+use tabwire::fuzz::Selector;
 
 libfuzzer_sys::fuzz_target!(|source: &str| {
     for selector in

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use tabwire::commands::xml;
+use tabwire::fuzz::xml;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let children = xml::children(text).unwrap_or_default();

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    tabwire::frontends::cli::main()
+    tabwire::main()
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Traffic, WindowId};
+use super::{network::Traffic, types::WindowId};
 
-/// Hears a wire. It is called in the order that things happened, and must not block.
+/// Hears a browser. It is called in the order that things happened, and must not block.
 pub trait Observer: Send + Sync {
-    fn event(&self, event: Event);
+    fn event(&self, event: &Event);
     /// Whether to accept or dismiss a dialog in this window; `None` leaves it open.
     fn accepts_dialog(&self, window: &WindowId) -> Option<bool>;
 }
@@ -27,8 +27,6 @@ pub enum Event {
         key: String,
         file: Option<String>,
     },
-    /// The browser is out of reach for good, for this reason.
-    Disconnected(String),
 }
 
 #[derive(Clone, Debug)]

@@ -6,6 +6,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+// WebDriver's code points for the modifier keys.
+pub const SHIFT: char = '\u{e008}';
+pub const CONTROL: char = '\u{e009}';
+pub const ALT: char = '\u{e00a}';
+pub const META: char = '\u{e03d}';
+
 /// CSS pixels from a viewport's top left corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Point {
@@ -35,6 +41,23 @@ pub enum Input {
     KeyDown(char),
     KeyUp(char),
     Pause(Duration),
+}
+
+impl Input {
+    /// The step that undoes this one, if it presses something.
+    pub(super) fn release(self) -> Option<Self> {
+        match self {
+            Self::Down(button) => Some(Self::Up(button)),
+            Self::KeyDown(key) => Some(Self::KeyUp(key)),
+            _ => None,
+        }
+    }
+
+    /// Brings up to date the list of steps that would let go of everything.
+    pub(super) fn track(self, releases: &mut Vec<Self>) {
+        releases.retain(|release| *release != self && Some(*release) != self.release());
+        releases.extend(self.release());
+    }
 }
 
 /// One source for each device in use. A source pauses while another acts, which keeps the steps in order.

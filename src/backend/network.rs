@@ -5,15 +5,14 @@ use std::fmt;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 
-use super::UserContext;
 use crate::error::Result;
 
 #[async_trait]
 pub trait Network: Send + Sync {
-    /// Makes `Traffic` events flow for a jar's windows, popups included, for as long as the tap is kept.
-    async fn tap(&self, jar: Option<&UserContext>, purpose: Purpose) -> Result<Subscription>;
-    /// A body that a `Purpose::Record` tap made the browser keep.
-    async fn body(&self, request: &str, keeper: &str, side: Side) -> Result<Vec<u8>>;
+    /// Makes `Traffic` events flow for a user context's windows, popups included, until the result is dropped.
+    async fn subscribe(&self, context: Option<&str>, purpose: Purpose) -> Result<Subscription>;
+    /// A body that a `Purpose::Record` subscription made the browser keep.
+    async fn body(&self, request: &str, body_session: &str, side: BodySide) -> Result<Vec<u8>>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,21 +27,30 @@ pub enum Purpose {
 
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Side {
+pub enum BodySide {
     Request,
     Response,
 }
 
-/// Dropping it ends what `Network::tap` began.
-pub struct Subscription(pub(super) Vec<Box<dyn FnOnce() + Send + Sync>>);
+/// Something that the browser does for us until this is dropped.
+#[derive(Default)]
+pub struct Subscription(Vec<Box<dyn FnOnce() + Send + Sync>>);
 
-impl Drop for Subscription {
-    fn drop(&mut self) {
-        self.0.drain(..).rev().for_each(|undo| undo());
+impl Subscription {
+    pub(super) fn on_drop(&mut self, undo: impl FnOnce() + Send + Sync + 'static) {
+        self.0.push(Box::new(undo));
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        while let Some(undo) = self.0.pop() {
+            undo();
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Header {
     pub name: String,
     pub value: String,
@@ -59,7 +67,7 @@ pub struct Traffic {
     /// The browser's id, which the hops of a redirect share.
     pub request: String,
     /// Which part of the browser has its bodies, where that must be said.
-    pub keeper: String,
+    pub body_session: String,
     pub hop: u64,
     pub method: String,
     pub url: String,
@@ -70,7 +78,7 @@ pub struct Traffic {
     /// The request's body, where the event itself has it.
     pub body: Option<String>,
     pub stage: Stage,
-    pub hold: Hold,
+    pub interception: Interception,
 }
 
 #[derive(Debug)]
@@ -114,9 +122,9 @@ type Release = Box<dyn FnOnce(Verdict) + Send>;
 
 /// The browser's wait for a verdict, if it is waiting. A request that nobody decides on proceeds.
 #[derive(Default)]
-pub struct Hold(Mutex<Option<Release>>);
+pub struct Interception(Mutex<Option<Release>>);
 
-impl Hold {
+impl Interception {
     pub(super) fn new(release: impl FnOnce(Verdict) + Send + 'static) -> Self {
         Self(Mutex::new(Some(Box::new(release))))
     }
@@ -132,14 +140,18 @@ impl Hold {
     }
 }
 
-impl Drop for Hold {
+impl Drop for Interception {
     fn drop(&mut self) {
         self.decide(Verdict::Proceed);
     }
 }
 
-impl fmt::Debug for Hold {
+impl fmt::Debug for Interception {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_tuple("Hold").field(&self.is_waiting()).finish()
+        out.debug_tuple("Interception").field(&self.is_waiting()).finish()
     }
+}
+
+pub fn reason_phrase(status: u16) -> &'static str {
+    hyper::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason()).unwrap_or("Unknown")
 }

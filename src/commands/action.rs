@@ -1,17 +1,22 @@
-//! What every action shares: it begins, sends its input, settles, and reports what it caused.
+//! What every action shares: its options, and the receipt for what it caused.
 
 use std::{sync::Arc, time::Duration};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
+use tokio::time::{Instant, timeout};
 
-use super::{Call, elements};
+use super::snapshot;
 use crate::{
-    backend::Point,
-    error::{Code, Effect, Error, Result},
-    page::{Action, Aim, Download, Encoding, Picture, Settle, Settled},
-    tasks::{TabInfo, Task, journal::DialogRecord},
+    backend::{Download, Point},
+    error::{Code, Effect, Result},
+    page::{
+        Encoding, Picture,
+        action::{Action, Aim, Observe, Settle, Settled},
+    },
+    protocol::Call,
+    tasks::{TabInfo, Task, TaskTab, journal::DialogRecord},
 };
 
 const EXPECTED_POPUP_TIMEOUT_MS: u64 = 10_000;
@@ -29,14 +34,6 @@ enum SettleMode {
     Dom,
     True,
     False,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Observe {
-    State,
-    Diff,
-    Screenshot,
 }
 
 /// Parameters that every action takes.
@@ -85,148 +82,115 @@ pub struct Receipt {
     pub picture: Option<Picture>,
 }
 
-/// An action between its beginning and its receipt.
-pub struct Acting {
-    pub action: Action,
-    pub task: Arc<Task>,
-    call: Call,
-    tabs_before: u64,
-    tab_count_before: usize,
-    dialogs_before: u64,
-    downloads_before: u64,
-    _acting: Arc<()>,
-}
-
 fn present<T>(items: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
     Some(Vec::from_iter(items)).filter(|items| !items.is_empty())
 }
 
 impl Call {
-    /// Begins an action in the current tab. Send input through `.action`, then `finish`.
-    pub async fn act(&self, aim: Aim) -> Result<Acting> {
-        self.acting(self.page().await?.begin(aim).await?)
-    }
-
-    /// Begins pointer input, and gives the history a locator for the control at that point.
-    pub async fn act_at(&self, point: Point) -> Result<Acting> {
-        let dom = self.dom().await?;
-        let (acting, locator) = tokio::join!(self.act(Aim::Point(point)), dom.locator_at(point));
-        locator.into_iter().for_each(|locator| self.note_locator(locator));
-        acting
-    }
-
-    pub fn acting(&self, action: Action) -> Result<Acting> {
-        let task = self.task()?;
-        let (dialogs_before, downloads_before) = {
-            let journal = task.journal.lock();
-            (journal.dialogs.count(), journal.downloads.count())
-        };
-        let (tabs_before, tab_count_before, _acting) = (task.tabs_opened(), task.tabs().len(), task.acting());
-        Ok(Acting {
-            action,
-            task,
-            call: self.clone(),
-            tabs_before,
-            tab_count_before,
-            dialogs_before,
-            downloads_before,
-            _acting,
-        })
-    }
-}
-
-impl Acting {
-    /// Settles. With `popup`, a tab that the action opened becomes current.
-    pub async fn finish(self, options: ActionOptions, popup: Option<PopupOptions>) -> Result<Receipt> {
-        self.finish_with_picture(options, popup, None).await
-    }
-
-    pub async fn finish_with_picture(
-        self,
-        options: ActionOptions,
-        popup: Option<PopupOptions>,
-        encoding: Option<Encoding>,
-    ) -> Result<Receipt> {
-        let executed = |error: Error| error.with_effect(Effect::Ran).with("retryable", false);
-        self.conclude(options, popup, encoding).await.map_err(executed)
-    }
-
-    async fn conclude(
-        self,
-        options: ActionOptions,
-        popup: Option<PopupOptions>,
-        asked: Option<Encoding>,
-    ) -> Result<Receipt> {
-        let Self { action, task, call, tabs_before, .. } = self;
-        let mode = match options.settle {
+    /// An action in the current tab, whose first step has not begun. `finish` gives its receipt.
+    pub async fn action(&self, ActionOptions { settle, observe }: ActionOptions) -> Result<Action> {
+        let mut action = Action::new(self.dom().await?);
+        action.settle = match settle {
             Some(SettleParam::Switch(false) | SettleParam::Mode(SettleMode::False)) => Settle::Skip,
             Some(SettleParam::Mode(SettleMode::Dom)) => Settle::Dom,
             _ => Settle::ByCause,
         };
-        let encoding = asked.or((options.observe == Some(Observe::Screenshot)).then(Encoding::default));
-        // Time is left over to take the picture and answer.
-        let deadline = call.deadline
-            - (call.deadline.saturating_duration_since(tokio::time::Instant::now()) / 4).min(Duration::from_secs(2));
-        let (page, url_before) = (action.page.clone(), action.url_before.clone());
-        let mut settled = action.settle(mode, encoding, deadline).await?;
+        action.observe = observe;
+        action.picture = (observe == Some(Observe::Screenshot)).then(Encoding::default);
+        Ok(action)
+    }
 
-        let newest = || task.tabs().pop().filter(|tab| tab.serial >= tabs_before);
-        if let Some(PopupOptions { expect_popup, popup_timeout_ms }) = popup.filter(|_| newest().is_none()) {
-            let timeout = popup_timeout_ms.unwrap_or(if expect_popup { EXPECTED_POPUP_TIMEOUT_MS } else { 0 });
-            if timeout > 0 {
-                let _ =
-                    tokio::time::timeout(Duration::from_millis(timeout), task.more_tabs_than(self.tab_count_before))
-                        .await;
-            }
-            if expect_popup && newest().is_none() {
-                return Err(
-                    Code::PopupNotOpened.error(format!("the action ran, but no tab opened within {timeout} ms"))
-                );
-            }
+    /// An action that has begun its one step.
+    pub async fn begin(&self, aim: Aim, options: ActionOptions) -> Result<Action> {
+        let mut action = self.action(options).await?;
+        action.begin(aim).await?;
+        // Beginning may have brought word of earlier dialogs and tabs.
+        action.began = Instant::now();
+        Ok(action)
+    }
+
+    /// Begins pointer input, and gives the history a locator for the control at that point.
+    pub async fn begin_at(&self, point: Point, options: ActionOptions) -> Result<Action> {
+        let dom = self.dom().await?;
+        let (action, locator) = tokio::join!(self.begin(Aim::Point(point), options), dom.locator_at(point));
+        if let Some(locator) = locator {
+            self.note_locator(locator);
         }
-        if let Some(tab) = newest().filter(|_| popup.is_some()) {
-            // A popup that closes at once, as one for a download does, leaves the opener current.
-            let shown = async {
-                let popup = task.switch_to(&tab).await?;
-                popup.await_first_document().await?;
-                Action::load(&popup).await?.settle(mode, encoding, deadline).await
-            };
-            match shown.await {
-                Ok(shown) if !tab.page.is_closed() => settled = Settled { changed: true, ..shown },
-                Err(error) if !tab.page.is_closed() => return Err(error),
-                _ => _ = task.locate(&page.window).map(|(_, opener)| task.make_current(&opener)),
+        action
+    }
+
+    /// Settles. With `popup`, a tab that the action opened becomes current.
+    pub async fn finish(&self, action: Action, popup: Option<PopupOptions>) -> Result<Receipt> {
+        self.conclude(action, popup).await.map_err(|error| error.with_effect(Effect::Ran).with("retryable", false))
+    }
+
+    async fn conclude(&self, mut action: Action, popup: Option<PopupOptions>) -> Result<Receipt> {
+        let (task, page) = (self.task()?, action.page().clone());
+        let mut settled = action.finish().await?;
+        let opened = match popup {
+            Some(options) => await_popup(&task, action.began, options).await?,
+            None => None,
+        };
+        if let Some(tab) = opened {
+            match show_popup(&task, &mut action, &tab).await {
+                // A popup that closes at once, as one for a download does, leaves the opener current.
+                _ if tab.page.tab.is_closed() => {
+                    if let Some((_, opener)) = task.locate(&page.tab.window) {
+                        task.make_current(&opener);
+                    }
+                }
+                shown => settled = Settled { changed: true, ..shown? },
             }
-        } else if page.is_closed() {
-            // What its closing causes in the tab that takes its place cannot be traced.
-            let shown = task.page().await?.begin(Aim::Focus).await?.settle(Settle::Dom, encoding, deadline).await?;
-            settled = Settled { changed: true, ..shown };
+        } else if page.tab.is_closed() {
+            settled = Settled { changed: true, ..action.finish_in(&task.page().await?).await? };
         }
-        let new_tab = match newest() {
+        let new_tab = match task.tab_opened_since(action.began) {
             Some(_) => task.describe_tabs().await?.pop(),
             None => None,
         };
-        let observed = match options.observe {
+        let observed = match action.observe {
             None => None,
             Some(Observe::Screenshot) => {
-                settled.picture.as_ref().map(|picture| serde_json::json!({"screenshot": picture.data_url()}))
+                settled.picture.as_ref().map(|picture| json!({"screenshot": picture.data_url()}))
             }
-            Some(Observe::State) => Some(elements::observed_state(&call).await?),
-            Some(Observe::Diff) => Some(elements::observed_diff(&call).await?),
+            Some(Observe::State) => Some(snapshot::observed_state(self).await?),
+            Some(Observe::Diff) => Some(snapshot::observed_diff(self).await?),
         };
-        let journal = task.journal.lock();
+        let (journal, waited) = (task.journal.lock(), action.settle != Settle::Skip);
         Ok(Receipt {
-            settled: mode != Settle::Skip && settled.pending.is_empty(),
+            settled: waited && settled.pending.is_empty(),
             pending: present(settled.pending),
-            changed: (mode != Settle::Skip).then_some(settled.changed || new_tab.is_some()),
-            url_before,
+            changed: waited.then_some(settled.changed || new_tab.is_some()),
+            url_before: action.url_before().into(),
             url_after: settled.url,
             new_tab_opened: new_tab.is_some(),
             new_tab,
-            tab_closed: page.is_closed().then_some(true),
-            dialogs: present(journal.dialogs.since(self.dialogs_before).cloned()),
-            downloads: present(journal.downloads.since(self.downloads_before).cloned()),
+            tab_closed: page.tab.is_closed().then_some(true),
+            dialogs: present(journal.dialogs.added_since(action.began).cloned()),
+            downloads: present(journal.downloads.added_since(action.began).cloned()),
             observed,
             picture: settled.picture,
         })
     }
+}
+
+async fn await_popup(task: &Task, since: Instant, options: PopupOptions) -> Result<Option<TaskTab>> {
+    let timeout_ms =
+        options.popup_timeout_ms.unwrap_or(if options.expect_popup { EXPECTED_POPUP_TIMEOUT_MS } else { 0 });
+    if timeout_ms > 0 && task.tab_opened_since(since).is_none() {
+        let _ = timeout(Duration::from_millis(timeout_ms), task.more_tabs_than(task.tabs().len())).await;
+    }
+    match task.tab_opened_since(since) {
+        None if options.expect_popup => {
+            Err(Code::PopupNotOpened.error(format!("the action ran, but no tab opened within {timeout_ms} ms")))
+        }
+        tab => Ok(tab),
+    }
+}
+
+async fn show_popup(task: &Arc<Task>, action: &mut Action, tab: &TaskTab) -> Result<Settled> {
+    let popup = task.switch_to(tab).await?;
+    popup.await_first_document().await?;
+    action.begin_load(&popup).await?;
+    action.finish().await
 }

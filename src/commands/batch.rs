@@ -1,19 +1,20 @@
-//! `commands`: many steps in one turn of a task.
+//! `commands`: many steps with no other command of the task between them.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
+use parking_lot::{Mutex, MutexGuard};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 
-use super::{Call, Command, Group, Prepared, assertion::unmet_expectation, find, params::invalid};
-use crate::error::{Code, Error, Result};
+use super::assertion::{ASSERTIONS, unmet_expectation};
+use crate::{
+    error::{Code, Error, Result},
+    protocol::{Call, Command, Group, Prepared, Registry, Tag, params::invalid},
+};
 
-pub const METHOD: &str = "commands";
-/// Batches do not nest, and the others are for the person who takes over from one.
-const NOT_STEPS: [&str; 4] = [METHOD, "take_control", "release_control", "send_input"];
-const ASSERTIONS: [&str; 2] = ["expect", "precondition"];
+const METHOD: &str = "commands";
 /// Each step has a deadline of its own, so the batch needs none.
 const NO_DEADLINE: Duration = Duration::from_secs(365 * 24 * 3600);
 
@@ -25,6 +26,7 @@ pub fn group() -> Group {
         run,
     )
     .example(json!({"commands": steps}))
+    .tag(Tag::RunsSteps)
     .own_timeout(|_, _| Some(NO_DEADLINE));
     Group { name: "Batches", commands: vec![command] }
 }
@@ -45,7 +47,7 @@ struct Batch {
 
 #[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Report {
+struct BatchReport {
     /// Steps that were run.
     count: usize,
     planned: usize,
@@ -74,8 +76,8 @@ struct StepResult {
     duration_ms: u64,
 }
 
-/// Validates one step of a batch or a scenario without running it.
-pub fn prepare_step(step: Value) -> Result<Prepared> {
+/// Validates one step without running it.
+fn prepare_step(registry: &'static Registry, step: Value) -> Result<Prepared> {
     let refuse = |message: &str| Err(Code::InvalidParams.error(message));
     let mut step = match step {
         Value::Object(step) => step,
@@ -91,8 +93,8 @@ pub fn prepare_step(step: Value) -> Result<Prepared> {
             "a step names one command, with at most `expect` and `precondition` beside it; this has {found}"
         ));
     };
-    let command = find(&method)?;
-    if NOT_STEPS.contains(&command.name) {
+    let command = registry.find(&method)?;
+    if command.is(Tag::RunsSteps) || command.is(Tag::ForPerson) {
         return refuse(&format!("`{}` cannot be a step of a batch", command.name));
     }
     for (name, assertion) in assertions.into_iter().flatten() {
@@ -103,18 +105,20 @@ pub fn prepare_step(step: Value) -> Result<Prepared> {
             params[name] = assertion;
         }
     }
-    command.prepare(params)
+    registry.prepare(command, params)
 }
 
-fn prepare_all(steps: Vec<Value>, most: usize) -> Result<Vec<Prepared>> {
-    if steps.len() > most {
-        let message = format!("a batch may have {most} steps (--max-batch-steps), not {}", steps.len());
+fn prepare_all(registry: &'static Registry, steps: Vec<Value>, max: usize) -> Result<Vec<Prepared>> {
+    if steps.len() > max {
+        let message = format!("a batch may have {max} steps (--max-batch-steps), not {}", steps.len());
         return Err(Code::LimitExceeded.error(message));
     }
-    let (mut prepared, mut faults) =
-        (Vec::new(), Vec::from_iter(steps.is_empty().then(|| "there are no steps".into())));
+    if steps.is_empty() {
+        return Err(invalid(METHOD, vec!["there are no steps".into()]));
+    }
+    let (mut prepared, mut faults) = (Vec::new(), Vec::new());
     for (index, step) in steps.into_iter().enumerate() {
-        match prepare_step(step) {
+        match prepare_step(registry, step) {
             Ok(step) => prepared.push(step),
             Err(fault) => faults.push(format!("step {index}: {fault}")),
         }
@@ -122,11 +126,13 @@ fn prepare_all(steps: Vec<Value>, most: usize) -> Result<Vec<Prepared>> {
     if faults.is_empty() { Ok(prepared) } else { Err(invalid(METHOD, faults)) }
 }
 
-async fn run(call: Call, batch: Batch) -> Result<Report> {
-    let steps = prepare_all(batch.commands, call.service.config.limits.max_batch_steps)?;
+async fn run(call: Call, batch: Batch) -> Result<BatchReport> {
+    let steps = prepare_all(call.registry, batch.commands, call.service.config.limits.max_batch_steps)?;
     let (began, planned) = (Instant::now(), steps.len());
-    let report = || parking_lot::MutexGuard::map(call.batch.lock(), Option::get_or_insert_default);
-    *report() = Report { planned, not_executed: planned, ..Report::default() };
+    let shared = Arc::new(Mutex::new(Some(BatchReport { planned, not_executed: planned, ..BatchReport::default() })));
+    let report = || MutexGuard::map(shared.lock(), Option::get_or_insert_default);
+    let unfinished = shared.clone();
+    call.on_error(move |error| cut_short(unfinished.lock().take(), error));
     let (mut first_fault, mut stop_reason) = (None, None);
     for (index, step) in steps.into_iter().enumerate() {
         if let Some(limit) =
@@ -152,14 +158,15 @@ async fn run(call: Call, batch: Batch) -> Result<Report> {
             break;
         }
     }
-    let report = Report { stopped: stop_reason.is_some(), stop_reason, ..call.batch.lock().take().unwrap_or_default() };
+    let report =
+        BatchReport { stopped: stop_reason.is_some(), stop_reason, ..shared.lock().take().unwrap_or_default() };
     match first_fault {
         None => Ok(report),
         Some(fault) => Err(report.into_error(Code::ActionFailed.error(fault))),
     }
 }
 
-impl Report {
+impl BatchReport {
     fn add(&mut self, command: &'static str, outcome: Result<Value>, took: Duration) {
         let msg = outcome.as_ref().err().map(|error| error.message.clone());
         let (tally, data, error) = match outcome {
@@ -188,8 +195,8 @@ impl Report {
 }
 
 /// Adds what a batch had done to the error that cut it short.
-pub(super) fn with_progress(call: &Call, error: Error) -> Error {
-    let Some(report) = call.batch.lock().take() else { return error };
+fn cut_short(report: Option<BatchReport>, error: Error) -> Error {
+    let Some(report) = report else { return error };
     let reason = if error.code == Code::CommandCancelled { "cancelled" } else { "commandTimeoutMs" };
-    Report { stopped: true, stop_reason: Some(reason.into()), ..report }.into_error(error)
+    BatchReport { stopped: true, stop_reason: Some(reason.into()), ..report }.into_error(error)
 }

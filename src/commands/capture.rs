@@ -1,29 +1,26 @@
 //! Pictures of the page, and its size.
 
-use std::{
-    path::PathBuf,
-    sync::atomic::{AtomicU64, Ordering},
-    time::Duration,
-};
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::{
-    Call, Command, Group,
-    action::{Acting, ActionOptions, Receipt},
-    elements,
+    action::{ActionOptions, Receipt},
+    target,
 };
 use crate::{
     backend::{Rect, Viewport},
     config::Size,
     error::{Code, Result},
     page::{
-        Aim, Encoding, Format, Picture,
+        Encoding, Format, Picture,
+        action::{Action, Aim},
         dom::{ACTION_TIMEOUT, Target},
     },
-    tasks::{Feature, Task, files},
+    protocol::{Call, Command, Group},
+    tasks::storage::Delivered,
 };
 
 pub fn group() -> Group {
@@ -33,16 +30,23 @@ pub fn group() -> Group {
             "Takes a picture of the viewport, the whole page, a clip or an element.",
             screenshot,
         )
+        .tool_defaults(small_inline_picture)
+        .default_tool("screenshot", &["fullPage", "index"])
         .example(json!({"format": "webp", "inline": true}))
-        .check(elements::check_scope),
+        .check(target::check_scope),
         Command::new("get_element_screenshot", "Takes a picture of an element.", element_screenshot)
+            .tool_defaults(small_inline_picture)
             .example(json!({"selector": "#chart"}))
-            .check(elements::check_target),
+            .check(target::check_target),
         Command::new("set_viewport", "Resizes the current tab, and the tabs that open later.", set_viewport)
             .example(json!({"width": 1280, "height": 720}))
             .acts(),
     ];
     Group { name: "Pictures", commands }
+}
+
+fn small_inline_picture(given: &Map<String, Value>) -> Value {
+    if given.contains_key("path") { json!({}) } else { json!({"inline": true, "format": "webp", "maxSize": 7680}) }
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
@@ -87,21 +91,8 @@ struct Shot {
     height: u32,
     /// Image pixels for each CSS pixel; below 1 if the picture had to be scaled down.
     scale: f64,
-    /// In bytes.
-    size: usize,
-    base64: Option<String>,
-    path: Option<PathBuf>,
-    /// Where the service serves the file, if it is in the task's folder.
-    url: Option<String>,
-}
-
-#[derive(Default)]
-struct ShotCount(AtomicU64);
-
-impl Feature for ShotCount {}
-
-pub fn resolve(task: &Task, path: &str) -> Result<PathBuf> {
-    files::resolve(&task.config, &files::task_folder(&task.config, &task.id), path)
+    #[serde(flatten)]
+    file: Delivered,
 }
 
 impl Output {
@@ -115,38 +106,6 @@ impl Output {
             longest_side: self.max_size,
             ..Encoding::default()
         }))
-    }
-
-    async fn deliver(&self, task: &Task, picture: Picture) -> Result<Shot> {
-        let folder = files::task_folder(&task.config, &task.id);
-        // An earlier task with this id may have left pictures.
-        let numbered = || {
-            folder.join(format!(
-                "shot-{}.{}",
-                task.feature::<ShotCount>().0.fetch_add(1, Ordering::Relaxed) + 1,
-                picture.format.name()
-            ))
-        };
-        let path = match &self.path {
-            Some(path) => Some(resolve(task, path)?),
-            None => std::iter::repeat_with(numbered).take_while(|_| !self.inline).find(|path| !path.exists()),
-        };
-        if let Some(path) = &path {
-            files::store(&task.config, path, &picture.bytes).await?;
-        }
-        let Picture { format, width, height, scale, .. } = picture;
-        let (mime_type, base64) = (picture.media_type(), self.inline.then(|| picture.base64()));
-        Ok(Shot {
-            format,
-            mime_type,
-            width,
-            height,
-            scale,
-            size: picture.bytes.len(),
-            base64,
-            url: path.as_ref().and_then(|path| files::served_at(&task.config, path)),
-            path,
-        })
     }
 }
 
@@ -208,7 +167,10 @@ async fn element_screenshot(call: Call, OfElement { target, timeout_ms, output }
 
 async fn shoot(call: &Call, region: Option<Rect>, output: &Output) -> Result<Shot> {
     let picture = call.page().await?.screenshot(region, output.encoding()?).await?;
-    output.deliver(&*call.task()?, picture).await
+    let Picture { format, width, height, scale, .. } = picture;
+    let name = format!("shot.{}", format.name());
+    let file = call.task()?.files.deliver(&picture.bytes, output.path.as_deref(), output.inline, &name).await?;
+    Ok(Shot { format, mime_type: picture.media_type(), width, height, scale, file })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -227,15 +189,15 @@ struct Resized {
     receipt: Receipt,
 }
 
-pub async fn resize(call: &Call, size: Size) -> Result<Acting> {
-    let acting = call.act(Aim::Focus).await?;
-    let viewport = Viewport { size, ..acting.action.page.viewport() };
-    acting.action.page.set_viewport(viewport).await?;
-    *acting.task.viewport.lock() = viewport;
-    Ok(acting)
+pub async fn resize(call: &Call, size: Size, options: ActionOptions) -> Result<Action> {
+    let action = call.begin(Aim::Focus, options).await?;
+    let viewport = Viewport { size, ..action.page().viewport() };
+    call.progress.attempt(action.page().set_viewport(viewport)).await?;
+    *call.task()?.viewport.lock() = viewport;
+    Ok(action)
 }
 
 async fn set_viewport(call: Call, SetViewport { size, options }: SetViewport) -> Result<Resized> {
     let size = super::start::SizeParam::Sides(size).size()?;
-    Ok(Resized { size, receipt: resize(&call, size).await?.finish(options, None).await? })
+    Ok(Resized { size, receipt: call.finish(resize(&call, size, options).await?, None).await? })
 }

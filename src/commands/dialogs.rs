@@ -6,15 +6,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Call, Command, Group, registry::Nothing};
-use crate::{error::Result, tasks::journal::DialogRecord};
+use crate::{
+    error::Result,
+    protocol::{Call, Command, Group, Nothing, Tag},
+    tasks::journal::DialogRecord,
+};
 
 pub fn group() -> Group {
     let commands = vec![
         Command::new("get_dialog", "Gives the record of the last native dialog.", get),
-        Command::new("get_js_dialog", "The same as `get_dialog`.", get),
-        Command::new("clear_dialog", "Forgets the dialogs so far.", clear),
-        Command::new("clear_js_dialog", "The same as `clear_dialog`.", clear),
+        Command::new("get_js_dialog", "", get).alias_of("get_dialog"),
+        Command::new("clear_dialog", "Forgets the dialogs so far.", clear).tag(Tag::Replayed),
+        Command::new("clear_js_dialog", "", clear).alias_of("clear_dialog").tag(Tag::Replayed),
         Command::new(
             "set_dialog_behavior",
             "Sets whether the task's dialogs are accepted, as at first, or dismissed.",
@@ -40,7 +43,7 @@ struct Last {
 
 async fn get(call: Call, params: Get) -> Result<Last> {
     let task = call.task()?;
-    task.page().await?.poll().await?;
+    task.page().await?.notice_dialogs().await?;
     let dialogs = &mut task.journal.lock().dialogs;
     let dialog = dialogs.since(0).next_back().cloned();
     if params.consume {

@@ -1,21 +1,19 @@
 //! What a task's pages are told about their surroundings, and what its requests carry.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use hyper::header::{HeaderName, HeaderValue};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{Call, Command, Group, registry::Nothing, storage::origin_or_page};
+use super::{headers, storage::origin_or_page};
 use crate::{
     backend::{Header, Position, Setting},
     config::Origin,
     error::{Code, Context, Effect, Result},
-    tasks::{
-        Ability,
-        traffic::{Login, credentials},
-    },
+    protocol::{Call, Command, Group, Nothing, Tag},
+    redact::is_credential,
+    tasks::{Ability, traffic::Login},
 };
 
 pub fn group() -> Group {
@@ -33,8 +31,10 @@ pub fn group() -> Group {
             "Replaces the task's extra request headers. Credentials go to one origin only.",
             set_headers,
         )
+        .credential("headersJson", "HEADERS")
         .example(json!({"headers": {"X-Variant": "b"}})),
         Command::new("set_credentials", "Answers HTTP authentication for one origin.", set_credentials)
+            .tag(Tag::TakesText)
             .example(json!({"username": "ann", "password": "open sesame", "origin": "https://staging.example.com"})),
         Command::new("set_media", "Sets the colour scheme that the task's pages are told is preferred.", set_media)
             .example(json!({"colorScheme": "dark"})),
@@ -88,43 +88,28 @@ struct HeadersSet {
     origin: Option<Origin>,
 }
 
-/// Refuses what could not stand in an HTTP message as one header.
-pub fn checked_headers(headers: Map<String, Value>) -> Result<Vec<Header>> {
-    let check = |(name, value): (String, Value)| {
-        let value = match value {
-            Value::String(text) => Some(text.trim().to_owned()),
-            Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-            _ => None,
-        };
-        let value =
-            value.filter(|value| HeaderName::try_from(name.trim()).is_ok() && HeaderValue::try_from(value).is_ok());
-        let complaint =
-            || Code::InvalidArgument.error(format!("the header {name:?} needs a plain name and one line of text"));
-        value.map(|value| Header::new(name.trim(), value)).ok_or_else(|| complaint())
-    };
-    headers.into_iter().map(check).collect()
-}
-
 async fn set_headers(call: Call, params: SetHeaders) -> Result<HeadersSet> {
-    let headers = checked_headers(match (params.headers, params.headers_json) {
+    let headers = headers::checked(match (params.headers, params.headers_json) {
         (Some(headers), None) => headers,
         (None, Some(text)) => {
             serde_json::from_str(&text).context(Code::InvalidArgument, "reading `headersJson` as an object")?
         }
         _ => return Err(Code::InvalidParams.error("give one of `headers` and `headersJson`")),
     })?;
-    let shown = credentials::shown_headers(&headers, false);
-    let is_bound = |header: &Header| params.origin.is_some() || credentials::is_credential(&header.name);
+    let shown = headers::shown(&headers, false);
+    let is_bound = |header: &Header| params.origin.is_some() || is_credential(&header.name);
     let (bound, everywhere): (Vec<_>, Vec<_>) = headers.into_iter().partition(is_bound);
     let task = call.task()?;
-    let mut origin = None;
+    let (mut origin, mut by_origin) = (None, HashMap::new());
     if !bound.is_empty() {
         task.browser.require(Ability::Traffic)?;
-        origin = Some(origin_or_page(&call, params.origin.as_deref()).await?);
+        let site = origin_or_page(&call, params.origin.as_deref()).await?;
+        by_origin.insert(site.clone(), bound);
+        origin = Some(site);
     }
     task.emulate(Setting::Headers(everywhere)).await?;
     if let Ok(monitor) = task.monitor() {
-        monitor.change_rules(|rules| rules.headers = origin.clone().zip(Some(bound)).into_iter().collect()).await?;
+        monitor.change_rules(|rules| rules.headers = by_origin).await?;
     }
     Ok(HeadersSet { headers: shown, origin })
 }

@@ -1,19 +1,20 @@
 //! Files that come out of a page: downloads and PDFs.
 
-use std::path::PathBuf;
-
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Call, Command, Group, registry::Nothing, timeout::WaitTimeout};
+use super::timeout::WaitTimeout;
 use crate::{
-    error::{Code, Context, Result},
+    backend::{PaperSize, PrintOptions},
+    error::{Code, Result},
+    protocol::{Call, Command, Group, Nothing},
     tasks::{
         Ability,
-        downloads::{Progress, Transfer},
+        downloads::{DownloadState, Transfer},
         files,
+        storage::Delivered,
     },
 };
 
@@ -74,9 +75,7 @@ async fn get_download(
     const INLINE_BY_DEFAULT: u64 = 1 << 20;
     let (task, timeout) = (call.task()?, timeout.duration()?);
     task.browser.require(Ability::DownloadedFiles)?;
-    let copy = path
-        .map(|path| files::resolve(&task.config, &files::task_folder(&task.config, &task.id), &path))
-        .transpose()?;
+    let copy = path.map(|path| task.files.resolve(&path)).transpose()?;
     let wanted = |transfer: &Transfer| {
         index.is_none_or(|index| index == transfer.index)
             && filename.as_ref().is_none_or(|name| name.trim() == transfer.filename)
@@ -89,7 +88,7 @@ async fn get_download(
             .with("downloads", downloads));
     };
     let mut transfer = ended?;
-    let Some(file) = transfer.path.clone().filter(|_| transfer.state == Progress::Complete) else {
+    let Some(file) = transfer.path.clone().filter(|_| transfer.state == DownloadState::Complete) else {
         let failed = Code::ActionFailed.error(format!("the download of {} failed or was cancelled", transfer.filename));
         return Err(transfer.refusal.unwrap_or(failed));
     };
@@ -98,11 +97,8 @@ async fn get_download(
         base64 = Some(BASE64_STANDARD.encode(files::read_bounded(&task.config, &file).await?));
     }
     if let Some(copy) = copy.filter(|copy| *copy != file) {
-        let doing = format!("writing {}", copy.display());
-        files::charge(&task.config, &copy, transfer.size.unwrap_or_default()).await?;
-        files::private_folder(copy.parent().unwrap_or(&copy)).context(Code::ActionFailed, &doing)?;
-        tokio::fs::copy(&file, &copy).await.context(Code::ActionFailed, &doing)?;
-        (transfer.url, transfer.path) = (files::served_at(&task.config, &copy), Some(copy));
+        task.files.copy(&file, &copy, transfer.size.unwrap_or_default()).await?;
+        (transfer.url, transfer.path) = (task.files.served_at(&copy), Some(copy));
     }
     Ok(Downloaded { transfer, base64 })
 }
@@ -146,31 +142,15 @@ struct Print {
     scale: Option<f64>,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Pdf {
-    path: Option<PathBuf>,
-    /// Where the service serves the file, if it is in the task's folder.
-    url: Option<String>,
-    size: usize,
-    base64: Option<String>,
-}
-
-async fn pdf(call: Call, params: Print) -> Result<Pdf> {
+async fn pdf(call: Call, params: Print) -> Result<Delivered> {
     let (task, page) = (call.task()?, call.page().await?);
-    let folder = files::task_folder(&task.config, &task.id);
-    let mut path = params.path.map(|path| files::resolve(&task.config, &folder, &path)).transpose()?;
     let (width, height) = params.paper.unwrap_or_default().centimetres();
-    let options = json!({
-        "page": {"width": width, "height": height}, "background": params.background, "scale": params.scale.unwrap_or(1.0),
-        "orientation": if params.landscape { "landscape" } else { "portrait" },
-    });
-    let bytes = page.across_navigations(|| page.while_alive(page.wire().print(&page.window, options.clone()))).await?;
-    if path.is_none() && !params.inline {
-        path = (1..).map(|number| folder.join(format!("page-{number}.pdf"))).find(|path| !path.exists());
-    }
-    if let Some(path) = &path {
-        files::store(&task.config, path, &bytes).await?;
-    }
-    let url = path.as_ref().and_then(|path| files::served_at(&task.config, path));
-    Ok(Pdf { path, url, size: bytes.len(), base64: params.inline.then(|| BASE64_STANDARD.encode(&bytes)) })
+    let options = PrintOptions {
+        page: PaperSize { width, height },
+        background: params.background,
+        scale: params.scale.unwrap_or(1.0),
+        orientation: if params.landscape { "landscape" } else { "portrait" },
+    };
+    let bytes = page.pdf(options).await?;
+    task.files.deliver(&bytes, params.path.as_deref(), params.inline, "page.pdf").await
 }

@@ -4,19 +4,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{
-    Call, Command, Group,
-    registry::{Nothing, Queue},
-    start::start,
-};
+use super::start::start;
 use crate::{
     error::Result,
+    protocol::{Call, Command, Group, Nothing, Queue, Tag},
     tasks::{Closed, LAUNCH_TIMEOUT, TaskId},
 };
 
 pub fn group() -> Group {
     let commands = vec![
         Command::new("start", "Makes a task with one blank tab, launching a browser if none fits.", start)
+            .tag(Tag::StartsTask)
             .example(json!({"browser": "firefox", "isolated": true}))
             .acts()
             .queue(|_| Queue::NewTask)
@@ -26,9 +24,13 @@ pub fn group() -> Group {
             "Ends the task. The last task on a stored profile leaves its browser and pages open.",
             close,
         )
+        .tag(Tag::EndsTask)
         .queue(|params| if params["force"] == true { Queue::Clearing } else { Queue::Task }),
-        Command::new("shutdown", "Ends every task and browser. The service goes on.", shutdown).immediate(),
-        Command::new("cancel_command", "Cancels the task's running command.", cancel).immediate(),
+        Command::new("shutdown", "Ends every task and browser. The service goes on.", shutdown)
+            .tag(Tag::Interrupts)
+            .tag(Tag::EndsTask)
+            .immediate(),
+        Command::new("cancel_command", "Cancels the task's running command.", cancel).tag(Tag::Interrupts).immediate(),
     ];
     Group { name: "Tasks", commands }
 }

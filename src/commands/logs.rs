@@ -4,14 +4,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Call, Command, Group, registry::Nothing};
-use crate::error::Result;
+use crate::{
+    error::Result,
+    protocol::{Call, Command, Group, Nothing, Tag},
+};
 
 pub fn group() -> Group {
     let commands = vec![
         Command::new("get_console_logs", "Gives the newest console lines, failed requests and uncaught errors.", get)
             .example(json!({"level": "error"})),
-        Command::new("clear_console_logs", "Forgets the lines and errors so far.", clear),
+        Command::new("clear_console_logs", "Forgets the lines and errors so far.", clear).tag(Tag::Replayed),
     ];
     Group { name: "Console", commands }
 }

@@ -2,35 +2,32 @@
 
 mod action;
 mod assertion;
-mod backlog;
 mod batch;
 mod browser_action;
-mod call;
 mod capture;
 mod dialogs;
-mod dispatch;
 mod elements;
 mod emulation;
 mod files;
+mod headers;
 mod history;
-mod intake;
 mod lifecycle;
-pub mod live;
+mod live;
 mod logs;
 mod mouse;
 mod navigation;
-mod params;
 mod profiles;
 mod recording;
 #[cfg(test)]
 mod reference;
-mod registry;
 mod script;
+mod snapshot;
 mod start;
 mod status;
 mod storage;
 mod subscriptions;
 mod tabs;
+mod target;
 mod text;
 mod timeout;
 mod traffic;
@@ -39,17 +36,13 @@ mod waits;
 
 use std::sync::LazyLock;
 
-pub use batch::prepare_step;
+pub use assertion::ASSERTIONS;
 pub use browser_action::xml;
-pub use call::Call;
-pub use dispatch::{failure, submit};
-pub use intake::Intake;
-pub use live::Connection;
-pub use registry::schema_of;
-pub use registry::{Command, Group, Prepared, find};
 
-pub static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
-    vec![
+use crate::protocol::Registry;
+
+pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
+    Registry::new::<assertion::Checks>(vec![
         lifecycle::group(),
         status::group(),
         subscriptions::group(),
@@ -76,9 +69,5 @@ pub static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
         files::group(),
         traffic::group(),
         emulation::group(),
-    ]
+    ])
 });
-
-pub fn all() -> impl Iterator<Item = &'static Command> {
-    GROUPS.iter().flat_map(|group| &group.commands)
-}

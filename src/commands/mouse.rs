@@ -4,26 +4,24 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{
-    Call, Command, Group,
-    action::{ActionOptions, Receipt},
-};
+use super::action::{ActionOptions, Receipt};
 use crate::{
     backend::{Button, Input, Point},
     error::{Code, Effect, Result},
-    page::Aim,
+    page::action::Aim,
+    protocol::{Call, Command, Group},
 };
 
 pub fn group() -> Group {
     let at = || json!({"x": 450, "y": 300});
     let commands = [
-        Command::new("mouse_click", "Clicks at a point.", click).example(at()),
+        Command::new("mouse_click", "Clicks at a point.", click).by_selector("mouse_click_by_selector").example(at()),
         Command::new("mouse_move", "Moves the pointer to a point.", move_to).example(at()),
         Command::new("mouse_down", "Presses a button where the pointer is, and holds it.", |call, params| {
-            turn(call, params, Input::Down)
+            use_button(call, params, Input::Down)
         }),
         Command::new("mouse_up", "Lets a button go where the pointer is.", |call, params| {
-            turn(call, params, Input::Up)
+            use_button(call, params, Input::Up)
         }),
         Command::new("mouse_wheel", "Turns the wheel where the pointer is.", wheel).example(json!({"deltaY": 300})),
     ];
@@ -53,15 +51,15 @@ struct Pointed {
 }
 
 async fn click(call: Call, params: Click) -> Result<Pointed> {
-    let acting = call.act_at(params.at).await?;
-    acting.action.click(params.at, params.button, params.click_count.unwrap_or(1)).await?;
-    Ok(Pointed { at: params.at, receipt: acting.finish(params.options, None).await? })
+    let mut action = call.begin_at(params.at, params.options).await?;
+    action.click_at(params.at, params.button, params.click_count.unwrap_or(1)).await?;
+    Ok(Pointed { at: params.at, receipt: call.finish(action, None).await? })
 }
 
 async fn send(call: &Call, at: Point, input: Input, options: ActionOptions) -> Result<Pointed> {
-    let acting = call.act(Aim::Point(at)).await?;
-    acting.action.send(&[input]).await?;
-    Ok(Pointed { at, receipt: acting.finish(options, None).await? })
+    let mut action = call.begin(Aim::Point(at), options).await?;
+    action.send_and_hold(&[input]).await?;
+    Ok(Pointed { at, receipt: call.finish(action, None).await? })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -77,14 +75,18 @@ async fn move_to(call: Call, Move { at, options }: Move) -> Result<Pointed> {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Turn {
+struct ButtonParams {
     #[serde(default)]
     button: Button,
     #[serde(flatten)]
     options: ActionOptions,
 }
 
-async fn turn(call: Call, Turn { button, options }: Turn, input: fn(Button) -> Input) -> Result<Pointed> {
+async fn use_button(
+    call: Call,
+    ButtonParams { button, options }: ButtonParams,
+    input: fn(Button) -> Input,
+) -> Result<Pointed> {
     let nowhere = || {
         Code::ActionFailed
             .error("the pointer has not been in this tab yet; use mouse_move first")
@@ -111,7 +113,7 @@ async fn wheel(call: Call, Wheel { delta_x, delta_y, options }: Wheel) -> Result
     let page = call.page().await?;
     let size = page.viewport().size;
     let at = page.pointer().unwrap_or(Point { x: f64::from(size.width / 2), y: f64::from(size.height / 2) });
-    let acting = call.act(Aim::Point(at)).await?;
-    acting.action.turn_wheel(at, Point { x: delta_x, y: delta_y }).await?;
-    Ok(Pointed { at, receipt: acting.finish(options, None).await? })
+    let mut action = call.begin(Aim::Point(at), options).await?;
+    action.turn_wheel(at, Point { x: delta_x, y: delta_y }).await?;
+    Ok(Pointed { at, receipt: call.finish(action, None).await? })
 }

@@ -6,29 +6,33 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Call, Command, Group, registry::Nothing};
 use crate::{
     backend::Destination,
     config::{Config, Origin},
     error::{Code, Effect, Error, Result},
     page::{Arrival, NAVIGATION_TIMEOUT, Page, WaitUntil},
+    protocol::{Call, Command, Group, Nothing, Tag},
     tasks::journal::DialogRecord,
     typed_url,
 };
 
 pub fn group() -> Group {
-    let open =
-        |name, summary| Command::new(name, summary, navigate).example(json!({"url": "https://example.com"})).acts();
-    let travel =
-        |name, summary, to: Destination| Command::new(name, summary, move |call, how| go(call, to.clone(), how)).acts();
+    let open = |name, summary| {
+        Command::new(name, summary, navigate).example(json!({"url": "https://example.com"})).acts().tag(Tag::OpensPage)
+    };
+    let travel = |name, summary, to: Destination| {
+        Command::new(name, summary, move |call, how| go(call, to.clone(), how)).acts().tag(Tag::OpensPage)
+    };
     let commands = vec![
-        open("navigate", "Opens a URL in the current tab. A page with an HTTP error status is a success."),
-        open("go_to_url", "The same as `navigate`."),
-        travel("go_back", "Goes back one history entry; having none is an error.", Destination::Back),
+        open("navigate", "Opens a URL in the current tab. A page with an HTTP error status is a success.")
+            .default_tool("navigate", &["url"]),
+        open("go_to_url", "").alias_of("navigate"),
+        travel("go_back", "Goes back one history entry; having none is an error.", Destination::Back)
+            .default_tool("go_back", &[]),
         travel("go_forward", "Goes forward one history entry; having none is an error.", Destination::Forward),
         travel("reload", "Loads the current page again.", Destination::Reload),
-        Command::new("get_url", "Gives the current tab's URL.", get_url),
-        Command::new("get_title", "Gives the current tab's title.", get_title),
+        Command::new("get_url", "Gives the current tab's URL.", get_url).result_field("url"),
+        Command::new("get_title", "Gives the current tab's title.", get_title).result_field("title"),
     ];
     Group { name: "Navigation", commands }
 }
@@ -102,8 +106,6 @@ async fn navigate(call: Call, params: Navigate) -> Result<Navigated> {
 
 pub async fn go(call: Call, to: Destination, how: How) -> Result<Navigated> {
     let (task, page) = (call.task()?, call.page().await?);
-    // Watching loads slows them, and nothing is settled here.
-    page.wire().watch_loads(&page.window, false).await?;
     let earlier_dialogs = task.journal.lock().dialogs.count();
     if let Destination::Url(url) = &to {
         task.share_position(url).await?;

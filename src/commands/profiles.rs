@@ -6,10 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Call, Command, Group, registry::Nothing};
 use crate::{
     config::{BrowserChoice, BrowserKind},
     error::{Code, Context, Result},
+    protocol::{Call, Command, Group, Nothing},
     tasks::profile::{self, Managed},
 };
 

@@ -2,15 +2,20 @@
 
 use std::fmt::Write;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
-    Command, GROUPS,
+    REGISTRY,
     action::{ActionOptions, Receipt},
-    params::{choices, types},
-    registry::schema_of,
 };
-use crate::{error::Code, tasks::events::EventKind};
+use crate::{
+    error::Code,
+    protocol::{
+        Command,
+        schema::{Shape, schema_of},
+    },
+    tasks::events::EventKind,
+};
 
 const INTRODUCTION: &str = "# Commands
 
@@ -18,95 +23,80 @@ Generated from the command registry by `make docs`. [protocol.md](protocol.md) d
 Parameters in **bold** are required. A reply field that has no value is left out.
 ";
 
-fn cell(text: &Value) -> String {
-    text.as_str().unwrap_or_default().replace('\n', " ").replace('|', "\\|")
-}
-
-fn fields(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    schema["properties"].as_object().into_iter().flatten()
-}
-
 /// A table of the schema's fields. If it has all those of `shared`, they are left out, and it says so.
-fn table(out: &mut String, heading: &str, schema: &Value, shared: &Value, link: &str) {
-    let has_shared =
-        fields(shared).count() > 0 && fields(shared).all(|(name, _)| schema["properties"].get(name).is_some());
-    let own: Vec<_> =
-        fields(schema).filter(|(name, _)| !has_shared || shared["properties"].get(name).is_none()).collect();
+fn table(out: &mut String, heading: &str, shape: Shape, shared: Shape, link: &str) {
+    let (shared, mut own) = (shared.names(), Vec::from_iter(shape.own_properties()));
+    let has_shared = !shared.is_empty() && shared.iter().all(|wanted| own.iter().any(|(name, _)| name == wanted));
+    own.retain(|(name, _)| !has_shared || !shared.contains(name));
     if !own.is_empty() {
         writeln!(out, "\n| {heading} | Type | Meaning |\n|---|---|---|").unwrap();
     }
     for (name, field) in own {
-        let required = heading == "Parameter"
-            && schema["required"].as_array().is_some_and(|names| names.contains(&name.as_str().into()));
+        let required = heading == "Parameter" && shape.required().contains(&name);
         let name = if required { format!("**`{name}`**") } else { format!("`{name}`") };
-        let mut kinds: Vec<_> = choices(field).iter().map(|choice| format!("`{choice}`")).collect();
+        let mut kinds: Vec<_> = field.choices().iter().map(|choice| format!("`{choice}`")).collect();
         let listed = !kinds.is_empty();
-        kinds.extend(types(field).into_iter().filter(|kind| !listed || *kind != "string").map(str::to_owned));
-        let inner: Vec<_> = fields(field).chain(fields(&field["items"])).map(|(name, _)| name.as_str()).collect();
-        let mut meaning = cell(&field["description"]);
+        kinds.extend(field.types().into_iter().filter(|kind| !listed || *kind != "string").map(str::to_owned));
+        let kinds = if kinds.is_empty() { "any".into() } else { kinds.join(", ") };
+        let inner: Vec<_> =
+            field.own_properties().chain(field.items().own_properties()).map(|(name, _)| name).collect();
+        let mut meaning = cell(field);
         if !inner.is_empty() {
             write!(meaning, " Fields: `{}`.", inner.join("`, `")).unwrap();
         }
-        if let (Some(least), Some(most), "Parameter") = (field.get("minimum"), field.get("maximum"), heading) {
-            write!(meaning, " {least} to {most}.").unwrap();
+        if let (Some(min), Some(max), "Parameter") = (field.0.get("minimum"), field.0.get("maximum"), heading) {
+            write!(meaning, " {min} to {max}.").unwrap();
         }
-        if let Some(default) = field.get("default").filter(|default| !default.is_null() && **default != false) {
+        if let Some(default) = field.default().filter(|default| **default != false) {
             write!(meaning, " Default `{default}`.").unwrap();
         }
-        writeln!(
-            out,
-            "| {name} | {} | {} |",
-            if kinds.is_empty() { "any".into() } else { kinds.join(", ") },
-            meaning.trim()
-        )
-        .unwrap();
+        writeln!(out, "| {name} | {kinds} | {} |", meaning.trim()).unwrap();
     }
     if has_shared {
         writeln!(out, "\n{link}").unwrap();
     }
 }
 
+fn cell(shape: Shape) -> String {
+    shape.description().replace('|', "\\|")
+}
+
 fn listing(out: &mut String, title: &str, heading: &str, schema: &Value) {
     writeln!(out, "\n## {title}\n\n| {heading} | Meaning |\n|---|---|").unwrap();
     for variant in schema["oneOf"].as_array().unwrap() {
-        writeln!(out, "| `{}` | {} |", cell(&variant["const"]), cell(&variant["description"])).unwrap();
+        writeln!(out, "| `{}` | {} |", Shape(variant).choices()[0], cell(Shape(variant))).unwrap();
     }
 }
 
 fn reference() -> String {
     let (options, receipt) = (schema_of::<ActionOptions>(), schema_of::<Receipt>());
     let mut out = format!("{INTRODUCTION}\n| Group | Commands |\n|---|---|\n");
-    for group in GROUPS.iter() {
+    for group in REGISTRY.groups.iter() {
         let links: Vec<_> = group.commands.iter().map(|Command { name, .. }| format!("[`{name}`](#{name})")).collect();
         writeln!(out, "| {} | {} |", group.name, links.join(", ")).unwrap();
     }
     let shared = [
-        ("Every command", "Parameter", Command::common_schema()),
+        ("Every command", "Parameter", &*REGISTRY.common_schema),
         ("Action options", "Parameter", &options),
         ("Receipt", "Reply", &receipt),
     ];
     for (title, heading, schema) in shared {
         writeln!(out, "\n## {title}").unwrap();
-        table(&mut out, heading, schema, &Value::Null, "");
+        table(&mut out, heading, Shape(schema), Shape::ANY, "");
     }
-    for group in GROUPS.iter() {
+    for group in REGISTRY.groups.iter() {
         writeln!(out, "\n## {}", group.name).unwrap();
         for command in &group.commands {
             writeln!(out, "\n### {}\n\n{}", command.name, command.summary).unwrap();
-            if command.summary.starts_with("The same as") {
+            if command.is_alias {
                 continue;
             }
             if command.example != serde_json::json!({}) {
                 writeln!(out, "\n```json\n{}\n```", command.example).unwrap();
             }
-            table(
-                &mut out,
-                "Parameter",
-                command.params_schema(),
-                &options,
-                "It takes the [action options](#action-options).",
-            );
-            table(&mut out, "Reply", command.reply_schema(), &receipt, "Its reply has a [receipt](#receipt).");
+            let (params, reply) = (Shape(command.params_schema()), Shape(command.reply_schema()));
+            table(&mut out, "Parameter", params, Shape(&options), "It takes the [action options](#action-options).");
+            table(&mut out, "Reply", reply, Shape(&receipt), "Its reply has a [receipt](#receipt).");
         }
     }
     listing(&mut out, "Event kinds", "Event", &schema_of::<EventKind>());
@@ -125,9 +115,23 @@ fn the_reference_is_current() {
 
 #[test]
 fn every_command_has_its_own_name_and_a_valid_example() {
-    for command in super::all() {
-        assert!(std::ptr::eq(super::find(command.name).unwrap(), command), "{} is declared twice", command.name);
-        let prepared = command.prepare(command.example.clone()).unwrap_or_else(|error| panic!("{error}"));
+    for command in REGISTRY.commands() {
+        assert!(std::ptr::eq(REGISTRY.find(command.name).unwrap(), command), "{} is declared twice", command.name);
+        assert!(REGISTRY.find(command.by_selector).is_ok(), "{} is replayed by no command", command.name);
+        let prepared = REGISTRY.prepare(command, command.example.clone()).unwrap_or_else(|error| panic!("{error}"));
         assert_eq!(prepared.unknown_params, [""; 0], "in the example of {}", command.name);
+    }
+}
+
+proptest::proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn typed_forms_mean_what_clean_ones_do(timeout in 0u32..130_000, until in "(?i-u) ?load ?") {
+        let navigate = REGISTRY.find("navigate").unwrap();
+        let outcome = |params| REGISTRY.prepare(navigate, params).map(|prepared| prepared.params).map_err(|error| error.message);
+        let clean = outcome(json!({"url": "a", "timeoutMs": timeout, "waitUntil": "load"}));
+        assert_eq!(clean.is_ok(), (1..=120_000).contains(&timeout));
+        assert_eq!(outcome(json!({"url": "a", "timeoutMs": format!(" {timeout}"), "waitUntil": until, "x": null})), clean);
     }
 }

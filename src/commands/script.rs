@@ -6,14 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{
-    Call, Command, Group,
-    action::{ActionOptions, Receipt},
-};
+use super::action::{ActionOptions, Receipt};
 use crate::{
-    error::{Code, Context, Effect, Error, Result},
-    page::{Aim, MAX_SCRIPT_BYTES, Reading, Script},
-    tasks::files,
+    error::{Code, Context, Result},
+    page::{MAX_SCRIPT_BYTES, Reading, Script, action::Aim},
+    protocol::{Call, Command, Group},
 };
 
 const DEFAULT_TIMEOUT_MS: u64 = 60_000;
@@ -22,6 +19,9 @@ const MAX_TIMEOUT_MS: u64 = 900_000;
 pub fn group() -> Group {
     let summary = "Runs JavaScript in the page and gives its value. It settles only if `settle` or `observe` asks.";
     let command = Command::new("execute_js", summary, execute)
+        .script_param("body")
+        .result_field("result")
+        .default_tool("execute_js", &["body"])
         .example(json!({"body": "document.querySelectorAll({{css}}).length", "vars": {"css": "a[href]"}}))
         .acts()
         .check(|params| match (params["body"].is_null(), params["bodyFile"].is_null()) {
@@ -73,7 +73,7 @@ struct Executed {
 }
 
 async fn execute(call: Call, params: Execute) -> Result<Executed> {
-    let task = call.task()?;
+    call.task()?;
     let source = match params.body {
         Some(body) => body,
         None => read_file(&call, &params.body_file.unwrap_or_default()).await?,
@@ -81,30 +81,26 @@ async fn execute(call: Call, params: Execute) -> Result<Executed> {
     let has_vars = !params.vars.is_empty();
     let script = Script::new(&source, params.vars)?;
     let frame = call.dom().await?.frame(params.frame.as_deref()).await?;
-    let acting = if params.options != ActionOptions::default() {
-        Some(call.act(Aim::Frame(frame.clone())).await?)
-    } else {
-        None
-    };
-    let _claims_popups = task.acting();
-    let limit = limit(params.timeout_ms);
-    let Ok(completion) = tokio::time::timeout(limit, script.run(&frame, Reading::Result)).await else {
+    let settles = params.options != ActionOptions::default();
+    let action = if settles { Some(call.begin(Aim::Frame(frame.clone()), params.options).await?) } else { None };
+    let (_claims_popups, limit) = (frame.page.acting(), limit(params.timeout_ms));
+    let running = call.progress.attempt(script.run(&frame, Reading::Result));
+    let Ok(completion) = tokio::time::timeout(limit, running).await else {
         let message = format!("the script did not end within {} ms, and may still be running", limit.as_millis());
         return Err(Code::EvalTimeout.error(message).with("evalTimeoutMs", limit.as_millis()));
     };
-    let completion = completion.map_err(|error| Error { effect: error.effect.or(Some(Effect::Unknown)), ..error })?;
+    let completion = completion?;
     let frame_url = params.frame.map(|_| completion.url.clone());
     let result = Some(completion.into_value()?);
-    let receipt = match acting {
-        Some(acting) => Some(acting.finish(params.options, None).await?),
+    let receipt = match action {
+        Some(action) => Some(call.finish(action, None).await?),
         None => None,
     };
     Ok(Executed { result, vars_applied: has_vars.then_some(script.applied), frame_url, receipt })
 }
 
 async fn read_file(call: &Call, name: &str) -> Result<String> {
-    let config = &call.service.config;
-    let path = files::resolve(config, &files::task_folder(config, call.id()?), name)?;
+    let path = call.task()?.files.resolve(name)?;
     let doing = format!("reading the script {name:?}");
     let file = tokio::fs::metadata(&path).await.context(Code::InvalidArgument, &doing)?;
     if !file.is_file() || file.len() > MAX_SCRIPT_BYTES as u64 {

@@ -3,13 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Call;
 use crate::{
     backend::{Setting, Viewport, WireKind},
     config::{BrowserChoice, BrowserKind, Config, Recording, Size},
     drivers::{Engine, discover},
     error::{Code, Result},
-    tasks::{Ability, Browser, BrowserSpec, Profile, TaskId, TaskSpec, files, state::State},
+    protocol::Call,
+    tasks::{Ability, Browser, BrowserSpec, Profile, TaskId, TaskSpec, files, state::SavedState},
 };
 
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -40,20 +40,20 @@ pub enum RecordingParam {
 #[serde(untagged)]
 pub enum StateParam {
     Path(String),
-    Inline(State),
+    Inline(SavedState),
 }
 
 impl StateParam {
-    async fn load(self, call: &Call) -> Result<State> {
+    async fn load(self, call: &Call) -> Result<SavedState> {
         let state = match self {
             Self::Inline(state) => state,
             Self::Path(path) => {
                 let bytes = files::read(&call.service.config, call.id()?, &path).await?;
                 // The parser's own message may quote a value.
-                let place = |cause: serde_json::Error| {
+                let position = |cause: serde_json::Error| {
                     format!("{path:?} is not saved state: see line {}, column {}", cause.line(), cause.column())
                 };
-                State::parse(&bytes).map_err(|cause| Code::InvalidArgument.error(place(cause)))?
+                SavedState::parse(&bytes).map_err(|cause| Code::InvalidArgument.error(position(cause)))?
             }
         };
         let items = state.origins.iter().flat_map(|store| &store.local_storage).map(|item| &item.value);
@@ -125,7 +125,7 @@ impl Start {
         match (&self.profile, &self.user_data_dir) {
             (Some(name), _) => Profile::named(config, kind, name),
             (_, Some(folder)) => Profile::outside(config, kind, folder, self.profile_directory.as_deref()),
-            _ if self.attach && kind == BrowserKind::Firefox => {
+            _ if self.attach && !Engine::of(kind).can_be_joined() => {
                 refuse(Code::Unsupported, "only Chrome and Edge can be joined")
             }
             _ if self.attach && self.state.is_some() => {
@@ -182,13 +182,8 @@ impl Start {
         }
         let size = self.viewport.as_ref().map_or(Ok(config.browsers.viewport), SizeParam::size)?;
         let recording = match self.network_recording {
-            Some(RecordingParam::Switch(on)) => {
-                if on {
-                    Recording::On
-                } else {
-                    Recording::Off
-                }
-            }
+            Some(RecordingParam::Switch(true)) => Recording::On,
+            Some(RecordingParam::Switch(false)) => Recording::Off,
             Some(RecordingParam::Mode(mode)) => mode,
             None => config.browsers.network_recording,
         };
@@ -217,32 +212,23 @@ pub struct BrowserInfo {
 
 impl BrowserInfo {
     pub fn of(browser: &Browser) -> Self {
-        let (spec, wire) = (&browser.spec, browser.wire().kind());
+        let (spec, about) = (&browser.spec, &browser.backend.description);
         let profile = match spec.profile {
             Profile::Stored(_) => "stored",
             Profile::Ephemeral | Profile::Remote => "ephemeral",
             Profile::Isolated => "isolated",
             Profile::Attached => "attached",
         };
-        let classic = [
-            "tasks take turns, so a slow or frozen page delays the others in this browser",
-            "events arrive only while a command runs",
-            "console lines are lost if their page leaves before the action ends, or logs before its hook is in place",
-        ];
         Self {
             kind: spec.kind,
-            engine: browser.session.engine,
-            version: browser.session.version().to_owned(),
+            engine: about.engine,
+            version: about.version.clone(),
             headless: spec.headless,
             profile,
             profile_dir: spec.profile.folder().map(|folder| folder.display().to_string()),
-            wire,
-            wire_note: browser.wire_note.clone(),
-            limitations: classic
-                .into_iter()
-                .filter(|_| wire == WireKind::Classic)
-                .chain(browser.limitations())
-                .collect(),
+            wire: about.wire,
+            wire_note: about.wire_note.clone(),
+            limitations: browser.limitations(),
         }
     }
 }
@@ -270,7 +256,7 @@ pub async fn start(call: Call, mut params: Start) -> Result<Started> {
     let (spec, settings) = (params.spec(&call.service.config)?, params.settings()?);
     let state = match params.state.take() {
         Some(state) => state.load(&call).await?,
-        None => State::default(),
+        None => SavedState::default(),
     };
     let insists_on_recording = params.network_recording.is_some() && spec.recording == Recording::On;
     let (kind, viewport, profile_seen_before) =

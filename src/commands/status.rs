@@ -6,16 +6,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Call, Command, GROUPS, Group, registry::Nothing, start::BrowserInfo};
+use super::start::BrowserInfo;
 use crate::{
     config::{Limits, Recording, Size, WireChoice},
     error::Result,
+    protocol::{Call, Command, Group, Nothing, Tag},
     tasks::{Launching, TaskId},
 };
 
 pub fn group() -> Group {
     let commands = vec![
-        Command::new("list_tasks", "Lists the tasks and the browsers.", list_tasks).immediate(),
+        Command::new("list_tasks", "Lists the tasks and the browsers.", list_tasks).tag(Tag::Interrupts).immediate(),
         Command::new("get_config", "Gives the service's settings, and with a task's id its browser.", get_config)
             .immediate(),
         Command::new("list_methods", "Lists the commands.", list_methods).example(json!({"filter": "tab"})).immediate(),
@@ -25,7 +26,7 @@ pub fn group() -> Group {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct TaskStatus {
+struct TaskSummary {
     id: TaskId,
     /// The current tab's URL and title as last seen.
     url: Option<String>,
@@ -55,7 +56,7 @@ struct BrowserStatus {
 #[derive(Serialize, JsonSchema)]
 struct Tasks {
     count: usize,
-    tasks: Vec<TaskStatus>,
+    tasks: Vec<TaskSummary>,
     browsers: Vec<BrowserStatus>,
     /// Present while a browser launches.
     launching: Option<Launching>,
@@ -68,7 +69,7 @@ async fn list_tasks(call: Call, _: Nothing) -> Result<Tasks> {
         let tab_count = tabs.len();
         let (url, title) = tabs.into_iter().find(|tab| tab.current).map(|tab| (tab.url, tab.title)).unzip();
         let (page_error, browser) = (task.browser.death().map(|death| death.message), BrowserInfo::of(&task.browser));
-        TaskStatus {
+        TaskSummary {
             id: task.id.clone(),
             url,
             title,
@@ -146,9 +147,9 @@ struct Methods {
     schemas: Option<Vec<Value>>,
 }
 
-async fn list_methods(_: Call, ListMethods { filter, details }: ListMethods) -> Result<Methods> {
+async fn list_methods(call: Call, ListMethods { filter, details }: ListMethods) -> Result<Methods> {
     let filter = filter.unwrap_or_default().trim().to_lowercase();
-    let all = GROUPS.iter().flat_map(|group| group.commands.iter().map(|command| (group.name, command)));
+    let all = call.registry.groups.iter().flat_map(|group| group.commands.iter().map(|command| (group.name, command)));
     let chosen: Vec<_> = all.filter(|(_, command)| command.name.contains(&filter)).collect();
     let describe = |(group, command): &(&str, &Command)| {
         json!({
@@ -158,7 +159,7 @@ async fn list_methods(_: Call, ListMethods { filter, details }: ListMethods) -> 
     };
     Ok(Methods {
         count: chosen.len(),
-        total: super::all().count(),
+        total: call.registry.commands().count(),
         methods: chosen.iter().map(|(_, command)| command.name).collect(),
         schemas: details.then(|| chosen.iter().map(describe).collect()),
     })

@@ -7,15 +7,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use url::{Host, Url};
 
-use super::{Call, Command, Group, registry::Nothing};
 use crate::{
     backend::{Cookie, SameSite},
     config::Origin,
     error::{Code, Context, Effect, Result},
     page::Frame,
+    page::STORAGE,
+    protocol::{Call, Command, Group, Nothing, Tag},
     tasks::{
-        Ability, files,
-        state::{STORAGE, State, Store},
+        Ability,
+        state::{SavedState, Store},
     },
     typed_url,
 };
@@ -28,6 +29,8 @@ pub fn group() -> Group {
         Command::new("get_cookies", "Lists the task's cookies, or those that go to one URL.", get_cookies)
             .example(json!({"url": "https://example.com"})),
         Command::new("set_cookie", "Sets a cookie for a URL, a domain or the current page.", set_cookie)
+            .credential("value", "COOKIE")
+            .tag(Tag::ReplacesValue)
             .example(json!({"name": "theme", "value": "dark", "url": "https://example.com"}))
             .acts(),
         Command::new("clear_cookies", "Removes all cookies, also for the tasks that share them.", clear_cookies).acts(),
@@ -155,7 +158,7 @@ async fn set_cookie(call: Call, params: SetCookie) -> Result<Nothing> {
 async fn clear_cookies(call: Call, _: Nothing) -> Result<Nothing> {
     let task = call.task()?;
     task.browser.require(Ability::AllCookies)?;
-    task.browser.wire().clear_cookies(task.jar.as_ref()).await.map(|()| Nothing {})
+    task.context.clear_cookies().await.map(|()| Nothing {})
 }
 
 async fn page_with_storage(call: &Call) -> Result<Frame> {
@@ -197,9 +200,11 @@ struct SetItem {
 }
 
 async fn set_item(call: Call, SetItem { key, value }: SetItem) -> Result<Nothing> {
-    value.iter().for_each(|value| call.redact(value));
     let (function, request) = match value {
-        Some(value) => ("write", json!({"localStorage": [{"name": key, "value": value}]})),
+        Some(value) => {
+            call.redact(&value);
+            ("write", json!({"localStorage": [{"name": key, "value": value}]}))
+        }
         None => ("remove", json!({"key": key})),
     };
     page_with_storage(&call).await?.call::<Value>(&STORAGE, function, request).await.map(|_| Nothing {})
@@ -221,7 +226,7 @@ struct SaveState {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Saved {
-    state: Option<State>,
+    state: Option<SavedState>,
     path: Option<PathBuf>,
     cookie_count: usize,
     origin_count: usize,
@@ -231,13 +236,11 @@ struct Saved {
 
 async fn save_state(call: Call, SaveState { path, origins }: SaveState) -> Result<Saved> {
     let task = call.task()?;
-    let path = path
-        .map(|path| files::resolve(&task.config, &files::task_folder(&task.config, &task.id), &path))
-        .transpose()?;
+    let path = path.map(|path| task.files.resolve(&path)).transpose()?;
     let origins = origins.iter().map(|origin| origin.parse().context(Code::InvalidArgument, "reading `origins`"));
     let (state, unread) = task.save_state(origins.collect::<Result<_>>()?).await?;
     if let Some(path) = &path {
-        files::store(&task.config, path, format!("{:#}\n", json!(state)).as_bytes()).await?;
+        task.files.store(path, format!("{:#}\n", json!(state)).as_bytes()).await?;
     }
     let (cookie_count, origin_count) = (state.cookies.len(), state.origins.len());
     let unread_origins = (!unread.is_empty()).then_some(unread);

@@ -6,28 +6,31 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{
-    Call, Command, Group,
-    navigation::{How, destination, go},
-    registry::Nothing,
-};
+use super::navigation::{How, destination, go};
 use crate::{
     error::{Code, Effect, Result},
     page::WaitUntil,
-    tasks::{Tab, TabInfo, Task},
+    protocol::{Call, Command, Group, Nothing, Tag},
+    tasks::{TabInfo, Task, TaskTab},
     url_match::UrlPattern,
 };
 
 pub fn group() -> Group {
     let second = || json!({"pageIndex": 1});
     let commands = vec![
-        Command::new("get_tabs", "Lists the task's tabs.", get_tabs),
+        Command::new("get_tabs", "Lists the task's tabs.", get_tabs).default_tool("get_tabs", &[]),
         Command::new("new_tab", "Opens a tab, waits for it to load, and makes it current.", new_tab)
+            .tag(Tag::OpensPage)
             .example(json!({"url": "https://example.com"}))
             .acts()
             .own_timeout(|_, _| Some(crate::page::NAVIGATION_TIMEOUT)),
-        Command::new("switch_tab", "Makes a tab current, and raises it.", switch_tab).example(second()).acts(),
+        Command::new("switch_tab", "Makes a tab current, and raises it.", switch_tab)
+            .default_tool("switch_tab", &["pageIndex"])
+            .tag(Tag::OpensPage)
+            .example(second())
+            .acts(),
         Command::new("switch_tab_by_url", "Switches to the first tab whose URL matches.", switch_by_url)
+            .tag(Tag::OpensPage)
             .example(json!({"url": "/checkout"}))
             .acts(),
         Command::new("close_tab", "Closes a tab. If it was current, the first becomes so.", close_tab)
@@ -62,10 +65,10 @@ struct Chosen {
     title: String,
 }
 
-async fn chosen(task: &Task, tab: &Tab) -> Result<Chosen> {
+async fn chosen(task: &Task, tab: &TaskTab) -> Result<Chosen> {
     let description = tab.page.describe().await?;
     let (page_index, _) =
-        task.locate(&tab.page.window).ok_or_else(|| Code::ActionFailed.error("the tab was closed"))?;
+        task.locate(&tab.page.tab.window).ok_or_else(|| Code::ActionFailed.error("the tab was closed"))?;
     Ok(Chosen { page_index, url: description.url, title: description.title })
 }
 
@@ -140,7 +143,7 @@ struct TabsClosed {
     url: String,
 }
 
-async fn close(task: &std::sync::Arc<Task>, closing: &[Tab]) -> Result<TabsClosed> {
+async fn close(task: &std::sync::Arc<Task>, closing: &[TaskTab]) -> Result<TabsClosed> {
     task.close_tabs(closing).await?;
     let (tabs, page_index) = (task.tabs_as_last_seen(), task.current_index());
     let url = tabs.get(page_index).map(|tab| tab.url.clone()).unwrap_or_default();
@@ -178,17 +181,17 @@ struct AwaitTab {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct TabCame {
+struct NewTabOpened {
     baseline: usize,
     waited_ms: u64,
     new_tab_opened: bool,
     new_tab: TabInfo,
 }
 
-async fn wait_for_new_tab(call: Call, params: AwaitTab) -> Result<TabCame> {
+async fn wait_for_new_tab(call: Call, params: AwaitTab) -> Result<NewTabOpened> {
     let (task, began, limit): (_, _, Duration) = (call.task()?, Instant::now(), params.timeout.duration()?);
-    task.refresh_tabs().await?;
-    let unvisited = task.unvisited_popup().and_then(|tab| task.locate(&tab.page.window)).map(|(index, _)| index);
+    task.current_tabs().await?;
+    let unvisited = task.unvisited_popup().and_then(|tab| task.locate(&tab.page.tab.window)).map(|(index, _)| index);
     let baseline = params.baseline.or(unvisited).unwrap_or(task.tabs().len());
     let arrival = async {
         let tab = task.more_tabs_than(baseline).await?;
@@ -200,5 +203,5 @@ async fn wait_for_new_tab(call: Call, params: AwaitTab) -> Result<TabCame> {
     let late = || Code::ActionTimeout.error(format!("no new tab opened and loaded within {} ms", limit.as_millis()));
     let Chosen { page_index: index, url, title } = tokio::time::timeout(limit, arrival).await.map_err(|_| late())??;
     let new_tab = TabInfo { index, url, title, current: true };
-    Ok(TabCame { baseline, waited_ms: began.elapsed().as_millis() as u64, new_tab_opened: true, new_tab })
+    Ok(NewTabOpened { baseline, waited_ms: began.elapsed().as_millis() as u64, new_tab_opened: true, new_tab })
 }

@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Call;
 use crate::{
     config::Origin,
     error::{Code, Result},
     page::Frame,
+    protocol::Call,
 };
 
 /// What a typing command types.
@@ -48,7 +48,7 @@ async fn secret_for(call: &Call, name: &str, frame: &Frame) -> Result<String> {
         let message = "there is no secret of that name; the operator gives one with --secret NAME=ORIGIN";
         return Err(Code::InvalidArgument.error(message).with("secrets", known));
     }
-    let here = Origin::of(&frame.page.while_alive(frame.page.wire().url(&frame.id)).await?);
+    let here = Origin::of(&frame.url().await?);
     let secret = secrets.named(name).find(|secret| Some(&secret.origin) == here.as_ref());
     let here = here.as_ref().map_or("a page with no origin", Origin::as_str);
     let message = format!("the secret {name} is typed only on {}, and this field is on {here}", origins.join(" and "));

@@ -9,16 +9,13 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::{
-    Call,
     action::{ActionOptions, Receipt},
     traffic::{recording, responses},
 };
 use crate::{
-    error::{Code, Context, Effect, Result},
-    page::{
-        Aim, Upload,
-        dom::{ACTION_TIMEOUT, Target},
-    },
+    error::{Code, Context, Result},
+    page::{action::Upload, dom::Target},
+    protocol::Call,
     tasks::{Feature, Task, epoch_ms, files, uploads},
     url_match::UrlPattern,
 };
@@ -94,12 +91,12 @@ impl Source {
             }
             _ => return refuse("give the file as either `contentBase64` or `path`; the service fetches no URL"),
         };
-        let folder = files::private_folder(&files::task_folder(&task.config, &task.id));
+        let folder = files::private_folder(&task.files.folder);
         let folder = folder
             .and_then(|folder| TempDir::with_prefix_in(".upload", folder))
             .context(Code::ActionFailed, "staging the file")?;
         let path = folder.path().join(files::safe_name(&name));
-        files::store(&task.config, &path, &bytes).await?;
+        task.files.store(&path, &bytes).await?;
         Ok((Upload { path, media_type: self.content_type }, bytes.len() as u64, folder))
     }
 }
@@ -129,20 +126,21 @@ pub async fn upload(call: Call, params: Params) -> Result<Uploaded> {
     if awaited.is_some() {
         recording(&task).await?;
     }
-    let (dom, to_find) = (call.dom().await?, timeout.unwrap_or(ACTION_TIMEOUT));
+    let mut action = call.action(options).await?;
+    action.target_timeout = timeout.unwrap_or(action.target_timeout);
     let input = match trigger {
-        Some(_) => dom.file_input_behind(&Target { selector: trigger, ..target }.query()?, to_find).await?,
-        None => dom.file_input(&target.query()?, to_find).await?,
+        Some(_) => action.file_input_behind(&Target { selector: trigger, ..target }.query()?).await?,
+        None => action.file_input(&target.query()?).await?,
     };
     task.feature::<Copies>().0.lock().append(&mut copies);
-    let (acting, began) = (call.act(Aim::Frame(input.frame.clone())).await?, epoch_ms());
-    let native = input.fill(&uploads, task.browser.session.is_local()).await?;
-    let receipt = acting.finish(options, None).await?;
+    let began = epoch_ms();
+    let native = action.upload(&input, &uploads).await?;
+    let receipt = call.finish(action, None).await?;
     let mut response = None;
     if let Some(pattern) = awaited {
         let record = responses::next(&task, &pattern, began, timeout.unwrap_or(Duration::from_secs(20))).await;
-        let record = record.map_err(|error| error.with_effect(Effect::Ran).with("retryable", false))?;
-        response = Some(responses::answer(&task.monitor()?, record, Default::default()).await);
+        let record = record.map_err(|error| error.with("retryable", false))?;
+        response = Some(responses::answer(&call, record, Default::default()).await?);
     }
     let (filename, mode) = (uploads[0].name(), if native { "native" } else { "js" });
     Ok(Uploaded { filename, size, files_length: uploads.len(), mode, locator: input.locator, response, receipt })

@@ -5,7 +5,7 @@ mod limits;
 mod network;
 mod origin;
 mod remote;
-pub mod secrets;
+mod secrets;
 mod values;
 
 use std::path::PathBuf;
@@ -17,6 +17,8 @@ pub use network::{Domain, NetworkConfig};
 pub use origin::Origin;
 pub use remote::{DebugAddress, Endpoint};
 pub use values::{BrowserChoice, BrowserKind, PerBrowser, Recording, Size, WireChoice};
+
+use crate::error::{Code, Context, Result};
 
 /// The flags that every subcommand with browsers of its own takes.
 #[derive(Clone, Debug, clap::Args)]
@@ -39,6 +41,18 @@ pub struct Config {
     /// Set by subcommands that must leave the stored profiles alone.
     #[arg(skip)]
     pub temporary_profiles: bool,
+}
+
+impl Config {
+    /// Reads flags as `tabwire serve` does, but no `TABWIRE_` variables.
+    pub fn from_flags<'a>(flags: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+        parse_flags(flags)
+    }
+}
+
+pub fn parse_flags<'a, T: clap::Args>(flags: impl IntoIterator<Item = &'a str>) -> Result<T> {
+    let matches = T::augment_args(clap::Command::new("tabwire").no_binary_name(true)).try_get_matches_from(flags);
+    matches.and_then(|matches| T::from_arg_matches(&matches)).context(Code::InvalidArgument, "reading the flags")
 }
 
 fn default_data_dir() -> PathBuf {

@@ -133,10 +133,10 @@ impl<T: FromStr<Err = String> + Clone + Send + Sync + 'static> TypedValueParser 
     }
 }
 
-/// Reads a positive number of seconds, up to `MOST`.
-pub fn seconds<const MOST: u32>(text: &str) -> Result<Duration, String> {
-    let seconds = text.trim().parse().ok().filter(|seconds| (0.1..=MOST.into()).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or_else(|| format!("expected 0.1 to {MOST} seconds"))
+/// Reads a positive number of seconds, up to `MAX`.
+pub fn seconds<const MAX: u32>(text: &str) -> Result<Duration, String> {
+    let seconds = text.trim().parse().ok().filter(|seconds| (0.1..=MAX.into()).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or_else(|| format!("expected 0.1 to {MAX} seconds"))
 }
 
 #[cfg(test)]

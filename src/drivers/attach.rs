@@ -17,8 +17,7 @@ use axum::{
     serve::ListenerExt,
 };
 use futures_util::{SinkExt, StreamExt};
-use http_body_util::BodyExt;
-use hyper_util::{client::legacy::Client, rt::TokioExecutor};
+use hyper::{Method, body::Bytes};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::net::{TcpListener, lookup_host};
@@ -29,6 +28,7 @@ use super::socket::{self, Socket};
 use crate::{
     config::DebugAddress,
     error::{Code, Context, Result},
+    http,
     json::parse_lossy,
 };
 
@@ -100,10 +100,9 @@ async fn join(chrome: &DebugAddress) -> Fallible<Joined> {
     Ok(Joined { address, version, socket: Mutex::new(Some(socket)), own: Mutex::new(own) })
 }
 
-async fn fetch(address: SocketAddr, route: &str) -> Fallible<Vec<u8>> {
-    let http = Client::builder(TokioExecutor::new()).build_http::<String>();
-    let response = http.get(format!("http://{address}/json/{route}").parse()?).await;
-    Ok(response.map_err(|cause| super::root_cause(&cause))?.collect().await?.to_bytes().into())
+async fn fetch(address: SocketAddr, route: &str) -> Fallible<Bytes> {
+    let (_, body) = http::fetch(Method::GET, &format!("http://{address}/json/{route}"), Bytes::new()).await?;
+    Ok(body)
 }
 
 async fn call(socket: &mut Socket, method: &str, params: Value) -> Fallible<Value> {
@@ -132,7 +131,7 @@ fn routes(joined: Arc<Joined>, address: SocketAddr, ended: CancellationToken) ->
         let browser = joined.socket.lock().take_if(|_| !headers.contains_key(ORIGIN)).ok_or(StatusCode::FORBIDDEN)?;
         Ok::<_, StatusCode>(upgrade.max_message_size(usize::MAX).max_frame_size(usize::MAX).on_upgrade(
             async move |driver| {
-                ended.run_until_cancelled(pump(driver, browser, &joined.own)).await;
+                ended.run_until_cancelled(forward(driver, browser, &joined.own)).await;
                 ended.cancel();
             },
         ))
@@ -144,7 +143,7 @@ fn routes(joined: Arc<Joined>, address: SocketAddr, ended: CancellationToken) ->
         .route("/devtools/browser", get(upgrade))
 }
 
-async fn pump(driver: WebSocket, browser: Socket, own: &Mutex<OwnTargets>) -> Fallible<()> {
+async fn forward(driver: WebSocket, browser: Socket, own: &Mutex<OwnTargets>) -> Fallible<()> {
     let ((mut to_driver, mut from_driver), (mut to_browser, mut from_browser)) = (driver.split(), browser.split());
     let commands = async {
         while let Some(message) = from_driver.next().await {
@@ -157,8 +156,8 @@ async fn pump(driver: WebSocket, browser: Socket, own: &Mutex<OwnTargets>) -> Fa
     let answers = async {
         while let Some(message) = from_browser.next().await {
             if let Message::Text(text) = message? {
-                let screened = own.lock().screen(&text)?;
-                to_driver.send(ws::Message::text(screened.as_deref().unwrap_or(&text))).await?;
+                let filtered = own.lock().filter(&text)?;
+                to_driver.send(ws::Message::text(filtered.as_deref().unwrap_or(&text))).await?;
             }
         }
         Ok(())
@@ -171,7 +170,7 @@ struct OwnTargets(HashSet<String>);
 
 impl OwnTargets {
     /// Learns from a message of the browser's, and rewrites it if it lists targets.
-    fn screen(&mut self, text: &str) -> Fallible<Option<String>> {
+    fn filter(&mut self, text: &str) -> Fallible<Option<String>> {
         if !text.contains("\"targetId\"") {
             return Ok(None);
         }

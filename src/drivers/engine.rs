@@ -1,4 +1,4 @@
-//! Where the two engines differ, so that the layers above ask what they need to know and never for a name.
+//! The engine that each browser is built on, and what is known of it before a launch.
 
 use crate::config::BrowserKind;
 
@@ -11,21 +11,25 @@ pub enum Engine {
 
 impl Engine {
     pub fn of(kind: BrowserKind) -> Self {
-        if kind == BrowserKind::Firefox { Self::Firefox } else { Self::Chromium }
+        match kind {
+            BrowserKind::Chrome | BrowserKind::Chromium | BrowserKind::Edge => Self::Chromium,
+            BrowserKind::Firefox => Self::Firefox,
+        }
     }
 
-    /// The driver relays DevTools commands and events.
-    pub fn has_devtools(self) -> bool {
-        self == Self::Chromium
+    /// A profile folder holds several profiles, of which a launch names one.
+    pub fn has_profile_directories(self) -> bool {
+        match self {
+            Self::Chromium => true,
+            Self::Firefox => false,
+        }
     }
 
-    /// Input sent to a window does not reach its cross-origin frames; it must be sent to the frame.
-    pub fn needs_input_per_frame(self) -> bool {
-        self == Self::Firefox
-    }
-
-    /// Only one window has the focus, and the others fire no focus events.
-    pub fn has_single_focus(self) -> bool {
-        self == Self::Firefox
+    /// A browser that is already open can be joined.
+    pub fn can_be_joined(self) -> bool {
+        match self {
+            Self::Chromium => true,
+            Self::Firefox => false,
+        }
     }
 }

@@ -2,7 +2,11 @@
 
 use std::{convert::Infallible, error::Error as StdError, time::Duration};
 
-use fantoccini::{Client, ClientBuilder, error::NewSessionError, wd::Capabilities};
+use fantoccini::{
+    Client, ClientBuilder,
+    error::{CmdError, NewSessionError},
+    wd::Capabilities,
+};
 use http_body_util::{BodyExt, Full};
 use hyper::{
     Request, Response, StatusCode, Uri,
@@ -10,22 +14,17 @@ use hyper::{
     header::{AUTHORIZATION, CONTENT_TYPE, HOST},
     server::conn::http1,
 };
-use hyper_rustls::{ConfigBuilderExt, HttpsConnector, HttpsConnectorBuilder};
-use hyper_util::{
-    client::legacy::{self, connect::HttpConnector},
-    rt::{TokioExecutor, TokioIo},
-};
-use rustls::{ClientConfig, RootCertStore};
+use hyper_util::rt::TokioIo;
 use serde_json::{Value, json};
 use tokio::{net::UnixStream, time::timeout};
 
-use super::{root_cause, session::refusal, socket::is_loopback};
+use super::socket::is_loopback;
 use crate::{
     config::Endpoint,
     error::{Code, Context, Result},
+    http,
 };
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const RETRY_AFTER_MS: u64 = 2000;
 const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -46,28 +45,14 @@ pub fn loopback_hint(url: &str) -> Option<&'static str> {
 #[derive(Clone)]
 pub struct Link {
     pub endpoint: Endpoint,
-    http: legacy::Client<HttpsConnector<HttpConnector>, Full<Bytes>>,
+    http: http::Client,
 }
 
 impl Link {
-    #[expect(deprecated, reason = "ring is the provider that builds quickly everywhere")]
     pub fn new(endpoint: &Endpoint) -> Result<Self> {
-        let mut tcp = HttpConnector::new();
-        tcp.set_nodelay(true);
-        tcp.set_connect_timeout(Some(CONNECT_TIMEOUT));
-        tcp.enforce_http(false);
-        let tls = ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
-        let tls = tls.with_safe_default_protocol_versions().expect("ring supports the default versions");
-        let tls = match endpoint.url.scheme() {
-            "https" => {
-                tls.with_native_roots().context(Code::BrowserUnavailable, "reading the system's certificates")?
-            }
-            // Plain HTTP must work on a machine without certificates.
-            _ => tls.with_root_certificates(RootCertStore::empty()),
-        };
-        let connector = HttpsConnectorBuilder::new().with_tls_config(tls.with_no_client_auth());
-        let connector = connector.https_or_http().enable_http1().wrap_connector(tcp);
-        Ok(Self { endpoint: endpoint.clone(), http: legacy::Client::builder(TokioExecutor::new()).build(connector) })
+        let http =
+            http::Client::new(&endpoint.url).context(Code::BrowserUnavailable, "reading the system's certificates")?;
+        Ok(Self { endpoint: endpoint.clone(), http })
     }
 
     /// Asks for a session, and waits at most `timeout` for it.
@@ -110,10 +95,10 @@ impl Link {
         head.headers.remove(HOST);
         let answer = async {
             head.uri = format!("{}{}", self.endpoint.url.origin().ascii_serialization(), head.uri).parse()?;
-            self.send(Request::from_parts(head, Full::new(body.collect().await?.to_bytes()))).await
+            self.send(Request::from_parts(head, body.collect().await?.to_bytes())).await
         };
         let (status, body) = answer.await.unwrap_or_else(|cause| {
-            let failure = json!({"value": {"error": "invalid session id", "message": root_cause(&*cause)}});
+            let failure = json!({"value": {"error": "invalid session id", "message": cause.to_string()}});
             (StatusCode::BAD_GATEWAY, failure.to_string().into())
         });
         let response = Response::builder().status(status).header(CONTENT_TYPE, "application/json");
@@ -121,13 +106,9 @@ impl Link {
     }
 
     /// Fails unless the driver itself answered.
-    async fn send(
-        &self,
-        mut request: Request<Full<Bytes>>,
-    ) -> Result<(StatusCode, Bytes), Box<dyn StdError + Send + Sync>> {
+    async fn send(&self, mut request: Request<Bytes>) -> Result<(StatusCode, Bytes), Box<dyn StdError + Send + Sync>> {
         request.headers_mut().extend(self.endpoint.authorization.clone().map(|value| (AUTHORIZATION, value)));
-        let (head, body) = self.http.request(request).await?.into_parts();
-        let (status, body) = (head.status, body.collect().await?.to_bytes());
+        let (status, body) = self.http.send(request).await?;
         if status.is_success() && body.trim_ascii_start().starts_with(b"{") {
             return Ok((status, body));
         }
@@ -150,7 +131,7 @@ impl Link {
     }
 
     async fn get(&self, route: &str) -> Option<Value> {
-        let request = Request::get(self.endpoint.url.join(route).ok()?.as_str()).body(Full::default()).ok()?;
+        let request = Request::get(self.endpoint.url.join(route).ok()?.as_str()).body(Bytes::new()).ok()?;
         let (_, body) = self.send(request).await.ok()?;
         Some(serde_json::from_slice::<Value>(&body).ok()?["value"].take())
     }
@@ -164,8 +145,8 @@ impl Link {
     pub(super) async fn keep_alive(&self, session: &str, interval: Duration) -> String {
         // A Grid counts only WebDriver commands as activity, and this one touches no page.
         let route = format!("session/{session}/timeouts");
-        let mut misses = 0;
-        while misses < 2 {
+        let mut failures = 0;
+        while failures < 2 {
             tokio::time::sleep(interval).await;
             let reached = match timeout(PROBE_TIMEOUT, self.get(&route)).await {
                 Ok(Some(answer)) if answer["error"] == "invalid session id" => {
@@ -175,8 +156,19 @@ impl Link {
                 // The session may only be busy.
                 Err(_) => matches!(timeout(PROBE_TIMEOUT, self.get("status")).await, Ok(Some(_))),
             };
-            misses = if reached { 0 } else { misses + 1 };
+            failures = if reached { 0 } else { failures + 1 };
         }
         format!("the session at {} is out of reach", self.endpoint)
+    }
+}
+
+/// The driver's own words for why there is no session.
+pub(super) fn refusal(error: &NewSessionError) -> String {
+    match error {
+        NewSessionError::NotW3C(body) => body["message"].as_str().unwrap_or("the answer is not WebDriver's").to_owned(),
+        NewSessionError::SessionNotCreated(error) | NewSessionError::UnexpectedError(CmdError::Standard(error)) => {
+            error.message.to_string()
+        }
+        other => other.to_string(),
     }
 }

@@ -4,20 +4,15 @@ mod attach;
 mod capabilities;
 pub mod discover;
 mod engine;
-mod firefox_extension;
 mod link;
-mod network;
 mod process;
+pub mod proxy_script;
 mod session;
 mod socket;
 
+pub use capabilities::{EngineRequest, Launch, SessionRequest};
 pub use engine::Engine;
-pub use firefox_extension::cookie_channel;
-pub use link::{Link, loopback_hint};
-pub use session::{Launch, Session, VendorCommand};
-pub use socket::Socket as BidiSocket;
-
-/// HTTP clients wrap the cause worth telling in several errors that say nothing.
-fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
-}
+pub use link::loopback_hint;
+pub use process::DriverProcess;
+pub use session::Session;
+pub use socket::Socket;

@@ -2,55 +2,27 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use fantoccini::{
-    Client, ClientBuilder,
-    error::{CmdError, NewSessionError},
-    wd::WebDriverCompatibleCommand,
-};
+use fantoccini::{Client, ClientBuilder};
 use hyper::Method;
 use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
-use url::Url;
 
 use super::{
-    Engine, Link,
     attach::Relay,
-    capabilities, discover, firefox_extension,
+    capabilities::{Launch, SessionRequest},
+    discover,
+    link::{Link, refusal},
     process::DriverProcess,
     socket::{self, Socket},
 };
-use crate::{
-    config::{BrowserConfig, BrowserKind},
-    error::{Code, Error, Result},
-};
+use crate::error::{Code, Error, Result};
 
 /// Ending a session flushes the profile, which is worth this long a wait.
 const END_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// The browser to open.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Launch {
-    pub kind: BrowserKind,
-    pub headless: bool,
-    /// `None` leaves it to the driver to make a temporary profile.
-    pub profile: Option<PathBuf>,
-    /// Which of the Chrome profiles in that folder.
-    pub profile_directory: Option<String>,
-    /// Join the Chrome at `--attach` and start none.
-    pub attach: bool,
-}
-
-impl Launch {
-    /// The prefix of a Chromium driver's own capabilities and routes.
-    pub fn vendor(&self) -> &'static str {
-        if self.kind == BrowserKind::Edge { "ms" } else { "goog" }
-    }
-}
-
 pub struct Session {
     pub client: Client,
     pub launch: Launch,
-    pub engine: Engine,
     /// What the driver granted.
     pub capabilities: Value,
     driver: Driver,
@@ -68,19 +40,19 @@ enum Driver {
 }
 
 impl Session {
-    pub async fn open(config: &BrowserConfig, launch: &Launch, bidi: bool) -> Result<Self> {
+    pub async fn open(request: SessionRequest<'_>) -> Result<Self> {
+        let SessionRequest { config, launch, .. } = request;
         let (client, driver) = match config.endpoint(launch.kind).filter(|_| !launch.attach) {
             Some(endpoint) => {
                 let link = Box::new(Link::new(endpoint)?);
-                let client =
-                    link.open(capabilities::build(config, launch, None, None, bidi), config.session_wait).await?;
+                let client = link.open(request.capabilities(None, None), config.session_wait).await?;
                 let session = client.session_id().await.ok().flatten().unwrap_or_default();
                 (client, Driver::Remote { link, session, keep_alive: config.keep_alive })
             }
-            None => open_locally(config, launch, bidi).await?,
+            None => open_locally(request).await?,
         };
         let capabilities = json!(client.capabilities());
-        Ok(Self { client, launch: launch.clone(), engine: Engine::of(launch.kind), capabilities, driver })
+        Ok(Self { client, launch: launch.clone(), capabilities, driver })
     }
 
     fn process(&self) -> Option<&DriverProcess> {
@@ -102,14 +74,9 @@ impl Session {
         self.capabilities["browserVersion"].as_str().unwrap_or_default()
     }
 
-    /// Whether the browser shares this machine's disk and `localhost`.
-    pub fn is_local(&self) -> bool {
-        matches!(self.driver, Driver::Local(_))
-    }
-
     /// Where a local browser puts its downloads.
     pub fn downloads(&self) -> Option<PathBuf> {
-        self.process().filter(|_| self.is_local()).map(DriverProcess::downloads)
+        if let Driver::Local(process) = &self.driver { Some(process.downloads()) } else { None }
     }
 
     pub async fn dial_bidi(&self) -> Result<Socket> {
@@ -119,14 +86,6 @@ impl Session {
         socket::dial_bidi(&advertised, self.link().map(|link| &link.endpoint)).await
     }
 
-    /// Gives Firefox on classic WebDriver a preload script and the events of the extension's relay.
-    pub fn firefox_extension(preload: &str) -> Result<VendorCommand> {
-        Ok(VendorCommand::post(
-            "moz/addon/install",
-            json!({"addon": firefox_extension::pack(preload)?, "temporary": true}),
-        ))
-    }
-
     /// Closes a tab of a local Chrome past its driver, which a frozen page has blocked.
     pub async fn close_blocked_tab(&self, handle: &str) {
         let options = self.capabilities.get("goog:chromeOptions").or(self.capabilities.get("ms:edgeOptions"));
@@ -134,15 +93,10 @@ impl Session {
         if self.process().is_none() {
             return;
         }
-        let http =
-            hyper_util::client::legacy::Client::builder(hyper_util::rt::TokioExecutor::new()).build_http::<String>();
         // The last tab would take the browser with it.
         let spare = (!self.launch.attach).then(|| (Method::PUT, "new".to_owned()));
         for (method, path) in spare.into_iter().chain([(Method::GET, format!("close/{handle}"))]) {
-            let request = hyper::Request::builder().method(method).uri(format!("http://{address}/json/{path}"));
-            if let Ok(request) = request.body(String::new()) {
-                let _ = http.request(request).await;
-            }
+            let _ = crate::http::fetch(method, &format!("http://{address}/json/{path}"), Default::default()).await;
         }
     }
 
@@ -175,29 +129,18 @@ impl Session {
     }
 }
 
-async fn open_locally(config: &BrowserConfig, launch: &Launch, bidi: bool) -> Result<(Client, Driver)> {
+async fn open_locally(request: SessionRequest<'_>) -> Result<(Client, Driver)> {
+    let SessionRequest { config, launch, .. } = request;
     let relay = if launch.attach { Some(Relay::start(&config.attach).await?) } else { None };
     let browser = if launch.attach { PathBuf::new() } else { discover::browser(config, launch.kind)? };
     let process = DriverProcess::spawn(launch.kind, &discover::driver(config, launch.kind)?, &browser).await?;
-    let capabilities =
-        capabilities::build(config, launch, Some(&process), relay.as_ref().map(|relay| relay.address), bidi);
+    let capabilities = request.capabilities(Some(&process), relay.as_ref().map(|relay| relay.address));
     let mut http = HttpConnector::new();
     http.set_nodelay(true);
     match (ClientBuilder::new(http).capabilities(capabilities).connect(process.url.as_str()).await, relay) {
         (Ok(client), Some(relay)) => Ok((client, Driver::Attached(process, relay))),
         (Ok(client), None) => Ok((client, Driver::Local(process))),
         (Err(error), _) => Err(explain(launch, process, &refusal(&error)).await),
-    }
-}
-
-/// The driver's own words for why there is no session.
-pub(super) fn refusal(error: &NewSessionError) -> String {
-    match error {
-        NewSessionError::NotW3C(body) => body["message"].as_str().unwrap_or("the answer is not WebDriver's").to_owned(),
-        NewSessionError::SessionNotCreated(error) | NewSessionError::UnexpectedError(CmdError::Standard(error)) => {
-            error.message.to_string()
-        }
-        other => other.to_string(),
     }
 }
 
@@ -219,36 +162,4 @@ async fn explain(launch: &Launch, process: DriverProcess, cause: &str) -> Error 
         "{kind} did not start: {cause}. Its last output: {output}. For a matching browser and driver: {install}"
     );
     Code::BrowserUnavailable.error(message).with("hint", install)
-}
-
-/// Any request beneath `/session/{id}/`, for routes that fantoccini has no method for or wraps in further calls.
-#[derive(Clone, Debug)]
-pub struct VendorCommand {
-    method: Method,
-    path: String,
-    body: Option<String>,
-}
-
-impl VendorCommand {
-    pub fn get(path: impl Into<String>) -> Self {
-        Self { method: Method::GET, path: path.into(), body: None }
-    }
-
-    pub fn post(path: impl Into<String>, body: Value) -> Self {
-        Self { method: Method::POST, path: path.into(), body: Some(body.to_string()) }
-    }
-
-    pub fn delete(path: impl Into<String>) -> Self {
-        Self { method: Method::DELETE, path: path.into(), body: None }
-    }
-}
-
-impl WebDriverCompatibleCommand for VendorCommand {
-    fn endpoint(&self, base: &Url, session: Option<&str>) -> Result<Url, url::ParseError> {
-        base.join(&format!("session/{}/{}", session.unwrap_or_default(), self.path))
-    }
-
-    fn method_and_body(&self, _: &Url) -> (Method, Option<String>) {
-        (self.method.clone(), self.body.clone())
-    }
 }

@@ -1,6 +1,6 @@
 //! The command line.
 
-use std::{io::IsTerminal, process::ExitCode};
+use std::{io::IsTerminal, process::ExitCode, sync::Arc};
 
 use clap::{ArgAction, ArgMatches, CommandFactory, FromArgMatches, builder::BoolishValueParser};
 use tokio::runtime;
@@ -10,9 +10,14 @@ use tracing_subscriber::EnvFilter;
 use super::{
     call, doctor, mcp,
     output::{Exit, print},
-    run, schema, server,
+    run, server,
 };
-use crate::config::{BrowserChoice, Config};
+use crate::{
+    commands::REGISTRY,
+    config::{BrowserChoice, Config},
+    protocol::schema,
+    redact::MaskedStderr,
+};
 
 #[derive(clap::Parser)]
 #[command(version, about)]
@@ -32,6 +37,18 @@ enum Cli {
     },
     /// Print the JSON Schema of every request, reply and event
     Schema,
+}
+
+impl Cli {
+    fn config(&self) -> Option<&Config> {
+        match self {
+            Self::Serve(server::Serve { config, .. })
+            | Self::Run(run::Args { config, .. })
+            | Self::Mcp(mcp::Args { config, .. })
+            | Self::Doctor { config } => Some(config),
+            Self::Call(_) | Self::Schema => None,
+        }
+    }
 }
 
 /// Lets every flag be set as `TABWIRE_<FLAG>`.
@@ -95,7 +112,7 @@ async fn dispatch(cli: Cli, matches: &ArgMatches) -> Result<Exit, String> {
         Cli::Mcp(flags) => mcp::serve(flags, interruption()).await,
         Cli::Doctor { config } => doctor::doctor(config, listed_browsers(matches), interruption()).await,
         Cli::Schema => {
-            print(&format!("{:#}", schema::document()));
+            print(&format!("{:#}", schema::document(&REGISTRY)));
             Ok(Exit::Passed)
         }
     }
@@ -108,11 +125,12 @@ pub fn main() -> ExitCode {
     let filter = EnvFilter::try_from_env("TABWIRE_LOG").unwrap_or_else(|_| EnvFilter::new(level));
     // A traced handshake would show the credentials of a --driver.
     let filter = filter.add_directive("tungstenite::handshake=off".parse().expect("a valid directive"));
+    let stderr = MaskedStderr(Arc::new(cli.config().map(|config| config.secrets.redactor()).unwrap_or_default()));
     // Reporting that stderr is closed would panic, in whichever task had logged.
     let logs = tracing_subscriber::fmt()
         .log_internal_errors(false)
         .with_env_filter(filter)
-        .with_writer(|| crate::config::secrets::MaskedStderr);
+        .with_writer(move || stderr.clone());
     match &cli {
         Cli::Serve(flags) if flags.log_json => logs.json().init(),
         _ => logs.with_ansi(std::io::stderr().is_terminal()).init(),

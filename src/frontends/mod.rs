@@ -1,16 +1,11 @@
-//! The front doors. They decode, guard and encode, and hold no browser logic.
+//! The front ends. They decode, guard and encode, and hold no browser logic.
 
 pub mod cli;
+pub mod server;
 
 mod call;
 mod dashboard;
 mod doctor;
 mod mcp;
-mod run;
-mod server;
-
-mod client;
 mod output;
-mod report;
-mod scenario;
-mod schema;
+mod run;

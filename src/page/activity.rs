@@ -5,18 +5,18 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Page, script::LIBRARY};
+use super::{Page, libraries::SCRIPT};
 use crate::error::Result;
 
 #[derive(Deserialize)]
-pub struct Progress {
+pub struct Parsing {
     pub url: String,
     pub parsing: bool,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Activity {
+pub struct PageActivity {
     pub url: String,
     /// Differs between documents.
     pub document: f64,
@@ -31,12 +31,12 @@ pub struct Activity {
 }
 
 impl Page {
-    pub async fn progress(self: &Arc<Self>) -> Result<Progress> {
-        self.top().read(&LIBRARY, "progress", Value::Null).await
+    pub async fn parsing(self: &Arc<Self>) -> Result<Parsing> {
+        self.top().read(&SCRIPT, "progress", Value::Null).await
     }
 
-    pub async fn activity(self: &Arc<Self>) -> Result<Activity> {
-        self.poll().await?;
-        self.top().read(&LIBRARY, "activity", Value::Null).await
+    pub async fn activity(self: &Arc<Self>) -> Result<PageActivity> {
+        self.tab.current_state().await?;
+        self.top().read(&SCRIPT, "activity", Value::Null).await
     }
 }

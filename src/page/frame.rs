@@ -1,50 +1,24 @@
 //! Calls into page code. Each library is installed in a document the first time that it is needed there.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::Page;
+use super::{
+    Page,
+    libraries::{BRIDGE, HOOKS_OBJECT, Library, hooks_function},
+};
 use crate::{
-    backend::{FrameId, NodeId},
+    backend::{FrameId, NodeId, World},
     error::{Code, Context, Result},
     json::parse_lossy,
 };
 
-/// Plain scripts that share one scope, where `const api = {...}` lists the functions that Rust calls.
-pub struct Library {
-    pub name: &'static str,
-    pub source: &'static str,
-}
-
-/// The hooks' own functions. They come with the hooks, so there is nothing to install.
-pub const HOOKS: Library = Library { name: "hooks", source: "" };
-
-const HOOKS_OBJECT: &str = "window[Symbol.for('tabwire.hooks')]";
+/// The answer where the library is not installed.
 const MISSING: &str = "?";
-
-/// The function that installs the hooks, once for each document.
-pub fn hooks_function() -> &'static str {
-    static FUNCTION: LazyLock<String> = LazyLock::new(|| {
-        let source = concat!(
-            include_str!("js/hooks/base.js"),
-            include_str!("js/hooks/causes.js"),
-            include_str!("js/hooks/traffic.js"),
-            include_str!("js/hooks/work.js"),
-            include_str!("js/hooks/rendering.js"),
-            include_str!("js/hooks/console.js"),
-            include_str!("js/hooks/focus.js"),
-            include_str!("js/hooks/aim.js"),
-            include_str!("js/hooks/departures.js"),
-            include_str!("js/hooks/document.js"),
-            include_str!("js/hooks/settle.js"),
-            include_str!("js/hooks/install.js"),
-        );
-        format!("function (send) {{ 'use strict'; if ({HOOKS_OBJECT}) return {HOOKS_OBJECT}.renew();\n{source}}}")
-    });
-    &FUNCTION
-}
+/// The bridge's answer where the hooks do not hear it. Nothing has run.
+const UNHOOKED: &str = "~";
 
 #[derive(Clone)]
 pub struct Frame {
@@ -53,6 +27,11 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// The URL of its document, asked so that the page's scripts have no say in it.
+    pub async fn url(&self) -> Result<String> {
+        self.page.tab.url(&self.id).await
+    }
+
     /// Calls `api[function](args)` once.
     pub async fn call<T: DeserializeOwned>(&self, library: &Library, function: &str, args: Value) -> Result<T> {
         self.run(library, &invocation(function, &args)).await
@@ -61,7 +40,7 @@ impl Frame {
     /// Like `call`, for a function that is safe to repeat when a navigation interrupts it.
     pub async fn read<T: DeserializeOwned>(&self, library: &Library, function: &str, args: Value) -> Result<T> {
         let expression = invocation(function, &args);
-        decode(&self.page.across_navigations(|| self.answer(library, &expression, "null")).await?)
+        decode(&self.page.tab.across_navigations(|| self.answer(library, &expression, "null")).await?)
     }
 
     /// Evaluates an expression in which `api` is the library, and gives its awaited value. The driver compiles it, so
@@ -82,33 +61,76 @@ impl Frame {
     }
 
     async fn answer(&self, library: &Library, expression: &str, source: &str) -> Result<String> {
-        let (hooks, name, longest) = (HOOKS_OBJECT, library.name, self.page.host.max_result_chars);
-        let run = format!("{hooks}.run(() => {expression}, {longest})");
+        let (hooks, name, max_chars) = (HOOKS_OBJECT, library.name, self.page.limits.max_result_chars);
+        let run = format!("{hooks}.run(() => {expression}, {max_chars})");
         let call = format!("((api, given) => api ? {run} : '{MISSING}')({hooks}?.libraries.{name}, {source})");
-        let mut answer = self.evaluate(&call).await?;
+        if self.world_of(library) == World::Isolated {
+            let mut answer = self.answer_in_isolation(library, &call).await?;
+            if answer == UNHOOKED {
+                self.evaluate(World::Page, &format!("(({})(), '')", hooks_function())).await?;
+                answer = self.answer_in_isolation(library, &call).await?;
+            }
+            // A document whose scripts are disabled calls no listener, so its hooks can only be reached directly.
+            if answer != UNHOOKED {
+                return Ok(answer);
+            }
+        }
+        let mut answer = self.evaluate(World::Page, &call).await?;
         if answer == MISSING && !library.source.is_empty() {
-            answer = self.evaluate(&format!("({}, {call})", installation(library))).await?;
+            answer = self.evaluate(World::Page, &format!("({}, {call})", installation(library))).await?;
         }
         if answer == MISSING {
-            answer = self.evaluate(&format!("(({})(), {}, {call})", hooks_function(), installation(library))).await?;
+            let with_hooks = format!("(({})(), {}, {call})", hooks_function(), installation(library));
+            answer = self.evaluate(World::Page, &with_hooks).await?;
         }
         Ok(answer)
     }
 
-    async fn evaluate(&self, source: &str) -> Result<String> {
-        self.page.while_alive(self.page.wire().evaluate(&self.id, source)).await
+    async fn answer_in_isolation(&self, library: &Library, call: &str) -> Result<String> {
+        let answer = self.evaluate(World::Isolated, call).await?;
+        if answer != MISSING {
+            return Ok(answer);
+        }
+        let bridge = format!("{HOOKS_OBJECT} || (() => {{ {BRIDGE} }})()");
+        self.evaluate(World::Isolated, &format!("({bridge}, {}, {call})", installation(library))).await
+    }
+
+    fn world_of(&self, library: &Library) -> World {
+        if self.page.tab.capabilities().isolated_world { library.world } else { World::Page }
+    }
+
+    async fn evaluate(&self, world: World, source: &str) -> Result<String> {
+        self.page.tab.evaluate(&self.id, world, source).await
     }
 
     /// The frame of the element that `api[function](args)` returns at once. The library must have been called before.
     pub async fn child(&self, library: &Library, function: &str, args: Value) -> Result<Option<Self>> {
         let expression = element_expression(library, function, &args);
-        let child = self.page.while_alive(self.page.wire().child_frame(&self.id, &expression)).await?;
-        Ok(child.map(|id| Self { page: self.page.clone(), id }))
+        for &world in self.possible_worlds(library) {
+            if let Some(id) = self.page.tab.child_frame(&self.id, world, &expression).await? {
+                return Ok(Some(Self { page: self.page.clone(), id }));
+            }
+        }
+        Ok(None)
     }
 
     /// The element that `api[function](args)` returns at once. The library must have been called before.
     pub async fn node(&self, library: &Library, function: &str, args: Value) -> Result<Option<NodeId>> {
-        self.page.while_alive(self.page.wire().node(&self.id, &element_expression(library, function, &args))).await
+        let expression = element_expression(library, function, &args);
+        for &world in self.possible_worlds(library) {
+            if let Some(node) = self.page.tab.node(&self.id, world, &expression).await? {
+                return Ok(Some(node));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Where `answer` may have run a library, the likelier first.
+    fn possible_worlds(&self, library: &Library) -> &'static [World] {
+        match self.world_of(library) {
+            World::Isolated => &[World::Isolated, World::Page],
+            World::Page => &[World::Page],
+        }
     }
 }
 
@@ -139,8 +161,6 @@ fn element_expression(library: &Library, function: &str, args: &Value) -> String
     format!("((api) => api ? {} : null)({HOOKS_OBJECT}?.libraries.{})", invocation(function, args), library.name)
 }
 
-fn installation(Library { name, source }: &Library) -> String {
-    format!(
-        "{HOOKS_OBJECT} && ({HOOKS_OBJECT}.libraries.{name} ??= (() => {{ 'use strict';\n{source}\nreturn api; }})())"
-    )
+fn installation(Library { name, source, .. }: &Library) -> String {
+    format!("{HOOKS_OBJECT} && ({HOOKS_OBJECT}.libraries.{name} || (() => {{ {source} }})())")
 }

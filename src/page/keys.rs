@@ -1,14 +1,11 @@
 //! Key names and chords, as [WebDriver's code points](https://w3c.github.io/webdriver/#keyboard-actions).
 
 use crate::{
-    backend::Input,
+    backend::{ALT, CONTROL, Input, META, SHIFT},
     error::{Code, Error, Result},
 };
 
-pub const SHIFT: char = '\u{e008}';
-pub const CONTROL: char = '\u{e009}';
-pub const ALT: char = '\u{e00a}';
-pub const META: char = '\u{e03d}';
+pub const MODIFIERS: [char; 4] = [SHIFT, CONTROL, ALT, META];
 pub const ENTER: char = '\u{e006}';
 pub const TAB: char = '\u{e004}';
 pub const BACKSPACE: char = '\u{e003}';
@@ -71,7 +68,7 @@ pub fn chord(text: &str) -> Result<Vec<char>> {
     };
     let modifiers = modifiers.iter().flat_map(|names| names.split('+'));
     let mut keys = modifiers.map(|name| key(name.trim())).collect::<Result<Vec<_>>>()?;
-    if !keys.iter().all(|key| [SHIFT, CONTROL, ALT, META].contains(key)) {
+    if !keys.iter().all(|key| MODIFIERS.contains(key)) {
         let message = format!("in {text:?}, only Control, Shift, Alt and Meta may stand before the last key");
         return Err(Code::InvalidArgument.error(message));
     }

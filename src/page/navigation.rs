@@ -7,14 +7,19 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout};
 
-use super::{Download, HOOKS, Page, PageState, settle::REPORT_TIMEOUT};
+use super::{HOOKS, Page};
 use crate::{
-    backend::{Destination, NavigationEnd, WindowEvent, WireKind},
+    backend::{Destination, Download, NavigationEnd, TabState, WindowEvent},
     drivers::loopback_hint,
     error::{Code, Effect, Error, Result},
+    poll::Poll,
 };
 
 pub const NAVIGATION_TIMEOUT: Duration = Duration::from_secs(30);
+/// How long the browser may take to report the navigation or download that a page has asked for.
+pub(super) const REPORT_TIMEOUT: Duration = Duration::from_secs(1);
+/// How often a page is asked what no event tells.
+const ASKING_INTERVAL: Duration = Duration::from_millis(20);
 const NETWORK_IDLE_TIME: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -57,7 +62,7 @@ struct Requests {
 }
 
 #[derive(Deserialize, PartialEq)]
-struct Place {
+struct HistoryPlace {
     document: String,
     url: String,
     entry: Option<String>,
@@ -74,38 +79,30 @@ impl Page {
             let message = format!("the page arrived but did not reach {} within {waited} ms", json!(until));
             return Err(Code::ActionTimeout.error(message).with_effect(Effect::Ran));
         }
-        self.abandon_navigation().await;
+        self.tab.stop_loading().await;
         Err(Code::ActionTimeout.error(format!("no page arrived within {waited} ms, so the navigation was stopped")))
-    }
-
-    pub(super) async fn abandon_navigation(&self) {
-        let _ = timeout(Duration::from_secs(3), self.wire().stop_loading(&self.window)).await;
-        self.update(|state| state.end_navigation(NavigationEnd::NoContent));
     }
 
     async fn travel(self: &Arc<Self>, to: &Destination, until: WaitUntil) -> Result<Arrival> {
         if !self.state().crashed {
-            self.poll().await?;
+            self.tab.current_state().await?;
         }
         // Navigating is what revives a crashed tab.
-        self.update(|state| state.crashed = false);
-        if until == WaitUntil::NetworkIdle {
-            self.wire().watch_loads(&self.window, true).await?;
-        }
-        let PageState { navigations_started, documents, url_changes, downloads, .. } = *self.state();
-        let traverses = matches!(to, Destination::Back | Destination::Forward);
-        let place = if traverses { self.history_place().await.ok() } else { None };
-        let told = self.while_alive(self.wire().navigate(&self.window, to)).await?;
-        if let Some(end) = told.clone().filter(|_| self.state().documents == documents) {
-            self.update(|state| state.end_navigation(end));
-        }
+        self.tab.update(|state| state.crashed = false);
+        // Watching loads slows them, so it is left to the navigations that an action will settle.
+        self.tab.watch_loads(until == WaitUntil::NetworkIdle || self.is_acting()).await?;
+        let TabState { navigations_started, documents, url_changes, downloads, .. } = *self.state();
+        let may_be_silent =
+            matches!(to, Destination::Back | Destination::Forward) && !self.tab.capabilities().reports_history_moves;
+        let place = if may_be_silent { self.history_place().await.ok() } else { None };
+        let told = self.tab.navigate(to).await?;
         let moved =
-            |state: &PageState| state.navigations_started != navigations_started || state.url_changes != url_changes;
+            |state: &TabState| state.navigations_started != navigations_started || state.url_changes != url_changes;
         let ended =
-            |state: &PageState| state.documents != documents || (!state.navigating && (told.is_some() || moved(state)));
+            |state: &TabState| state.documents != documents || (!state.navigating && (told.is_some() || moved(state)));
         tokio::select! {
-            ended = self.until(ended) => ended?,
-            Some(url) = self.await_move_within(place) => self.observe(&WindowEvent::UrlChanged(url)),
+            ended = self.tab.until(ended) => ended?,
+            Some(url) = self.await_move_within(place) => self.tab.update(|state| state.apply(&WindowEvent::UrlChanged(url))),
         }
 
         let failure = match told {
@@ -113,7 +110,9 @@ impl Page {
             _ => None,
         };
         if failure.is_none() && self.state().url_changes == url_changes {
-            self.within(REPORT_TIMEOUT, |state| state.downloads != downloads || state.documents != documents).await?;
+            self.tab
+                .within(REPORT_TIMEOUT, |state| state.downloads != downloads || state.documents != documents)
+                .await?;
             if self.state().documents == documents {
                 return self.stayed(downloads).await;
             }
@@ -126,27 +125,26 @@ impl Page {
             return Err(network_error(
                 if let Destination::Url(url) = to { url } else { &document.url },
                 &cause,
-                self.host.is_remote,
+                self.tab.backend.description.is_remote,
             ));
         }
         Ok(Arrival { status: document.status, url: document.url, download: None, note: None })
     }
 
-    async fn history_place(self: &Arc<Self>) -> Result<Place> {
+    async fn history_place(self: &Arc<Self>) -> Result<HistoryPlace> {
         self.top().call(&HOOKS, "historyPlace", Value::Null).await
     }
 
-    /// Firefox's BiDi has no event for going back or forward within a document. Gives the new URL.
-    async fn await_move_within(self: &Arc<Self>, from: Option<Place>) -> Option<String> {
-        let from = from.filter(|_| self.wire().kind() == WireKind::Bidi)?;
-        let mut polls = tokio::time::interval(super::POLL_INTERVAL);
-        loop {
-            polls.tick().await;
+    /// Gives the new URL once the tab has gone back or forward within its document.
+    async fn await_move_within(self: &Arc<Self>, from: Option<HistoryPlace>) -> Option<String> {
+        let (from, mut poll) = (from?, Poll::new(NAVIGATION_TIMEOUT));
+        while poll.is_due().await {
             let now = self.history_place().await.ok().filter(|now| now.document == from.document)?;
             if now != from {
                 return Some(now.url);
             }
         }
+        None
     }
 
     async fn stayed(self: &Arc<Self>, earlier_downloads: u64) -> Result<Arrival> {
@@ -161,8 +159,8 @@ impl Page {
 
     /// Waits, with no limit of its own, until the present document or one that replaces it reaches `until`.
     pub async fn await_load(self: &Arc<Self>, until: WaitUntil) -> Result<()> {
-        self.poll().await?;
-        self.until(|state| !state.navigating).await?;
+        self.tab.current_state().await?;
+        self.tab.until(|state| !state.navigating).await?;
         self.await_document(until).await.map(drop)
     }
 
@@ -176,9 +174,9 @@ impl Page {
                 return Ok(());
             }
             let documents = self.state().documents;
-            self.within(5 * super::POLL_INTERVAL, |state| state.documents != documents).await?;
+            self.tab.within(ASKING_INTERVAL, |state| state.documents != documents).await?;
         }
-        self.update(|state| {
+        self.tab.update(|state| {
             if state.documents == 0 {
                 state.end_navigation(NavigationEnd::Committed(state.url.clone()));
             }
@@ -193,8 +191,8 @@ impl Page {
             let documents = self.state().documents;
             let document: Document = top.read(&HOOKS, "awaitDocument", json!({"state": state, "slice": 250})).await?;
             if document.aborted && until != WaitUntil::Commit {
-                self.within(REPORT_TIMEOUT, |state| state.navigating || state.documents != documents).await?;
-                self.until(|state| !state.navigating).await?;
+                self.tab.within(REPORT_TIMEOUT, |state| state.navigating || state.documents != documents).await?;
+                self.tab.until(|state| !state.navigating).await?;
                 if self.state().documents != documents {
                     continue;
                 }
@@ -209,13 +207,12 @@ impl Page {
     async fn network_stays_idle(self: &Arc<Self>) -> Result<bool> {
         let top = self.top();
         let requests = || top.read::<Requests>(&HOOKS, "requestState", Value::Null);
-        self.until(|state| state.loads.is_empty()).await?;
+        self.tab.until(|state| state.loads.is_empty()).await?;
         let before = requests().await?;
         let loads = self.state().loads_started;
-        let watch_for = if before.in_flight > 0 { 2 * super::POLL_INTERVAL } else { NETWORK_IDLE_TIME };
-        let interrupted =
-            timeout(watch_for, self.until(|state| state.loads_started != loads || state.navigating)).await;
-        Ok(interrupted.is_err() && before.in_flight == 0 && requests().await? == before)
+        let watch_for = if before.in_flight > 0 { ASKING_INTERVAL } else { NETWORK_IDLE_TIME };
+        let interrupted = self.tab.within(watch_for, |state| state.loads_started != loads || state.navigating).await?;
+        Ok(!interrupted && before.in_flight == 0 && requests().await? == before)
     }
 }
 

@@ -9,19 +9,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use self::placeholders::VALUES;
-use super::{Frame, Library};
+use super::{Frame, libraries::SCRIPT};
 use crate::error::{Code, Effect, Error, Result};
 
 pub const MAX_SCRIPT_BYTES: usize = 4 << 20;
-
-pub(super) const LIBRARY: Library = Library {
-    name: "script",
-    source: concat!(
-        include_str!("js/script/values.js"),
-        include_str!("js/script/activity.js"),
-        include_str!("js/script/api.js"),
-    ),
-};
 
 pub struct Script {
     source: String,
@@ -96,7 +87,10 @@ impl Script {
         // Drivers send a script again when its document goes away, so one with effects is tied to this document.
         let ticket = matches!(reading, Reading::Result).then(|| fastrand::u32(..));
         if ticket.is_some() {
-            frame.read::<Value>(&LIBRARY, "expect", json!(ticket)).await?;
+            frame
+                .read::<Value>(&SCRIPT, "expect", json!(ticket))
+                .await
+                .map_err(|error| error.with_effect(Effect::NotRun))?;
         }
         let request =
             json!({"ticket": ticket, "vars": self.vars, "call": call, "truth": matches!(reading, Reading::Truth)});
@@ -117,7 +111,7 @@ impl Script {
 
 /// The inner error says that `function` does not compile, so nothing has run.
 async fn attempt(frame: &Frame, function: &str, request: &Value) -> Result<Result<Completion, Error>> {
-    let error = match frame.call_with(&LIBRARY, "run", request, function).await {
+    let error = match frame.call_with(&SCRIPT, "run", request, function).await {
         Err(error) if error.code == Code::ActionFailed => error,
         outcome => {
             let completion: Option<_> = outcome?;
@@ -127,6 +121,6 @@ async fn attempt(frame: &Frame, function: &str, request: &Value) -> Result<Resul
         }
     };
     // Drivers have no common code for a syntax error. It is one if the page takes other functions but not this one.
-    let compiles = async |function| frame.call_with::<Value>(&LIBRARY, "ignore", &Value::Null, function).await.is_ok();
+    let compiles = async |function| frame.call_with::<Value>(&SCRIPT, "ignore", &Value::Null, function).await.is_ok();
     if compiles(function).await || !compiles("null").await { Err(error) } else { Ok(Err(error)) }
 }

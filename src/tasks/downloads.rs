@@ -5,26 +5,20 @@ use std::{
     fs, io,
     path::{Path, PathBuf},
     sync::Arc,
-    time::Duration,
 };
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use tokio::sync::watch;
 
-use super::{Feature, Task, epoch_ms, files, quota};
-use crate::{
-    backend::WireKind,
-    config::Config,
-    error::{Code, Context, Error, Result},
-};
+use super::{Feature, Task, epoch_ms, files, storage::Storage};
+use crate::error::{Code, Context, Error, Result};
 
 const KEPT_DOWNLOADS: usize = 1000;
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub enum Progress {
+pub enum DownloadState {
     InProgress,
     Complete,
     Failed,
@@ -41,7 +35,7 @@ pub struct Transfer {
     pub filename: String,
     pub source_url: Option<String>,
     pub started_at: i64,
-    pub state: Progress,
+    pub state: DownloadState,
     pub path: Option<PathBuf>,
     /// Where the service serves the file.
     pub url: Option<String>,
@@ -49,7 +43,7 @@ pub struct Transfer {
     /// Why the service did not keep the file.
     #[serde(skip)]
     pub refusal: Option<Error>,
-    /// The wire's name for it, until the wire has told its end.
+    /// The browser's name for it, until the browser has told its end.
     #[serde(skip)]
     key: Option<String>,
 }
@@ -61,11 +55,14 @@ impl Feature for Downloads {}
 
 impl Task {
     pub(super) fn download_started(&self, key: &str, url: Option<String>, filename: String) {
-        let local = self.browser.session.is_local();
+        let local = self.browser.backend.description.downloads.is_some();
         self.feature::<Downloads>().0.send_modify(|all| {
             let index = all.back().map_or(0, |last| last.index + 1);
-            let (state, key) =
-                if local { (Progress::InProgress, Some(key.to_owned())) } else { (Progress::Elsewhere, None) };
+            let (state, key) = if local {
+                (DownloadState::InProgress, Some(key.to_owned()))
+            } else {
+                (DownloadState::Elsewhere, None)
+            };
             // A data URL is the whole file.
             let source_url = url.filter(|url| !url.starts_with("data:"));
             all.push_back(Transfer {
@@ -84,8 +81,8 @@ impl Task {
         });
     }
 
-    /// `file` is its name in the browser's folder, unless it failed. Says whether the download was this task's.
-    pub(super) fn download_ended(self: &Arc<Self>, key: &str, file: Option<&str>) -> bool {
+    /// `file` is its name in the browser's folder, unless it failed. It may be another task's download.
+    pub(super) fn download_ended(self: &Arc<Self>, key: &str, file: Option<&str>) {
         let downloads = self.feature::<Downloads>();
         let mut ended = None;
         downloads.0.send_if_modified(|all| {
@@ -93,59 +90,55 @@ impl Task {
                 all.iter_mut().find_map(|transfer| transfer.key.take_if(|own| own == key).map(|_| transfer.clone()));
             false
         });
-        let Some(mut transfer) = ended else { return false };
-        let source = self.browser.session.downloads().zip(file.and_then(|file| Path::new(file).file_name()));
+        let Some(mut transfer) = ended else { return };
+        let source =
+            self.browser.backend.description.downloads.as_ref().zip(file.and_then(|file| Path::new(file).file_name()));
         let (task, source) = (self.clone(), source.map(|(folder, name)| folder.join(name)));
         tokio::task::spawn_blocking(move || {
-            let folder = files::task_folder(&task.config, &task.id).join("downloads");
-            let kept = source.map(|source| keep(&task.config, &source, &folder, &files::safe_name(&transfer.filename)));
+            let folder = task.files.folder.join("downloads");
+            let kept =
+                source.map(|source| keep(&task.files.storage, &source, &folder, &files::safe_name(&transfer.filename)));
             match kept.transpose() {
                 Ok(path) => transfer.path = path,
                 Err(refusal) => transfer.refusal = Some(refusal),
             }
-            transfer.state = if transfer.path.is_some() { Progress::Complete } else { Progress::Failed };
-            transfer.url = transfer.path.as_ref().and_then(|path| files::served_at(&task.config, path));
+            transfer.state = if transfer.path.is_some() { DownloadState::Complete } else { DownloadState::Failed };
+            transfer.url = transfer.path.as_ref().and_then(|path| task.files.served_at(path));
             transfer.size = transfer.path.as_ref().and_then(|path| Some(path.metadata().ok()?.len()));
             downloads.0.send_modify(|all| {
-                _ = all.iter_mut().find(|own| own.index == transfer.index).map(|own| *own = transfer)
+                if let Some(own) = all.iter_mut().find(|own| own.index == transfer.index) {
+                    *own = transfer;
+                }
             });
         });
-        true
     }
 
     /// Oldest first.
-    pub async fn downloads(self: &Arc<Self>) -> Result<Vec<Transfer>> {
-        let downloads = self.feature::<Downloads>();
-        if self.browser.wire().kind() == WireKind::Classic && self.browser.death().is_none() {
-            for tab in self.tabs() {
-                tab.page.poll().await?;
-            }
+    pub async fn downloads(&self) -> Result<Vec<Transfer>> {
+        if self.browser.death().is_none() {
+            self.browser.backend.flush_events(&self.windows()).await?;
         }
-        // Chrome tells no end of a download whose tab has closed, but gives the whole file its key as a name.
-        if let Some(folder) = self.browser.session.downloads().filter(|_| self.browser.session.engine.has_devtools()) {
-            let keys: Vec<_> = downloads.0.borrow().iter().filter_map(|transfer| transfer.key.clone()).collect();
-            keys.iter().filter(|key| folder.join(key).exists()).for_each(|key| _ = self.download_ended(key, Some(key)));
-        }
-        Ok(downloads.0.borrow().iter().cloned().collect())
+        Ok(self.feature::<Downloads>().0.borrow().iter().cloned().collect())
     }
 
     /// Waits until the newest download that is `wanted` has ended.
-    pub async fn await_download(self: &Arc<Self>, wanted: impl Fn(&Transfer) -> bool) -> Result<Transfer> {
-        let mut changes = self.feature::<Downloads>().0.subscribe();
-        loop {
-            match self.downloads().await?.into_iter().rfind(&wanted) {
-                Some(transfer) if transfer.state != Progress::InProgress => return Ok(transfer),
-                _ => self.browser.death().map_or(Ok(()), Err)?,
-            }
-            let _ = tokio::time::timeout(POLL_INTERVAL, changes.changed()).await;
-        }
+    pub async fn await_download(&self, wanted: impl Fn(&Transfer) -> bool) -> Result<Transfer> {
+        // A newer one may have begun.
+        self.downloads().await?;
+        let ended = |all: &VecDeque<Transfer>| {
+            all.iter()
+                .rfind(|transfer| wanted(transfer))
+                .filter(|newest| newest.state != DownloadState::InProgress)
+                .cloned()
+        };
+        self.browser.backend.wait_for(|| self.windows(), &self.feature::<Downloads>().0, ended).await
     }
 }
 
-fn keep(config: &Config, source: &Path, folder: &Path, name: &str) -> Result<PathBuf> {
+fn keep(storage: &Storage, source: &Path, folder: &Path, name: &str) -> Result<PathBuf> {
     let doing = format!("keeping the download {name}");
     let size = source.metadata().context(Code::ActionFailed, &doing)?.len();
-    quota::charge(config, &folder.join(".new"), size).inspect_err(|_| _ = fs::remove_file(source))?;
+    storage.charge(&folder.join(".new"), size).inspect_err(|_| _ = fs::remove_file(source))?;
     take(source, folder, name).context(Code::ActionFailed, &doing)
 }
 

@@ -25,19 +25,12 @@ struct Emulated {
     located: Mutex<Option<HashSet<Origin>>>,
 }
 
-async fn apply(page: &Page, setting: &Setting) -> Result<()> {
-    match page.across_navigations(|| page.while_alive(page.wire().emulate(&page.window, setting))).await {
-        Err(_) if page.is_closed() => Ok(()),
-        outcome => outcome,
-    }
-}
-
 #[async_trait]
 impl Feature for Emulated {
     async fn prepare(&self, _: &Arc<Task>, page: &Arc<Page>) -> Result<()> {
         let settings = self.per_tab.lock().clone();
         for setting in &settings {
-            apply(page, setting).await?;
+            page.tab.emulate(setting).await?;
         }
         Ok(())
     }
@@ -55,7 +48,7 @@ impl Feature for Emulated {
         let cleared: Vec<_> = self.per_tab.lock().drain(..).map(|setting| setting.cleared()).collect();
         // An isolated task's tabs never outlast it.
         let tabs = if task.is_isolated() { Vec::new() } else { task.tabs() };
-        let clearing = tabs.iter().flat_map(|tab| cleared.iter().map(|setting| apply(&tab.page, setting)));
+        let clearing = tabs.iter().flat_map(|tab| cleared.iter().map(|setting| tab.page.tab.emulate(setting)));
         let _ = tokio::time::timeout(RELEASE_TIMEOUT, join_all(clearing)).await;
     }
 }
@@ -64,13 +57,9 @@ impl Task {
     pub async fn emulate(self: &Arc<Self>, setting: Setting) -> Result<()> {
         self.check_setting(&setting)?;
         let emulated = self.feature::<Emulated>();
-        let jar_wide = match &self.jar {
-            Some(jar) => self.browser.wire().emulate_in_jar(jar, &setting).await?,
-            None => false,
-        };
-        if !jar_wide {
+        if !self.context.emulate(&setting).await? {
             for tab in self.tabs() {
-                apply(&*self.ready(&tab).await?, &setting).await?;
+                self.ready(&tab).await?.tab.emulate(&setting).await?;
             }
             let mut per_tab = emulated.per_tab.lock();
             per_tab.retain(|earlier| !setting.replaces(earlier));
@@ -91,8 +80,7 @@ impl Task {
         self.browser.require(ability)?;
         match setting {
             Setting::Geolocation(_) => self.require_isolation("the permission to read a position"),
-            // Chrome sets these for a whole process, which tabs may share.
-            Setting::Locale(_) | Setting::TimeZone(_) if self.browser.session.engine.has_devtools() => {
+            Setting::Locale(_) | Setting::TimeZone(_) if self.browser.backend.capabilities.locale_per_process => {
                 self.require_isolation("a locale or time zone")
             }
             _ => Ok(()),
@@ -102,7 +90,7 @@ impl Task {
     pub async fn grant(&self, origin: &Origin, permission: &str) -> Result<()> {
         self.browser.require(Ability::Emulation)?;
         self.require_isolation("a permission")?;
-        self.browser.wire().grant(self.jar.as_ref(), origin.as_str(), permission).await
+        self.context.grant(origin.as_str(), permission).await
     }
 
     /// Lets the origin of `url` read the task's position, if it has been given one.

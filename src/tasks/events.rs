@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use tokio::sync::broadcast;
 
 use super::TaskId;
+use crate::redact::Redactor;
 
 /// A subscriber that falls this far behind loses the oldest events, and is told how many.
 const BACKLOG: usize = 4096;
@@ -63,24 +64,25 @@ pub struct TaskEvent {
 }
 
 #[derive(Clone)]
-pub struct Events(broadcast::Sender<Arc<TaskEvent>>);
-
-impl Default for Events {
-    fn default() -> Self {
-        Self(broadcast::Sender::new(BACKLOG))
-    }
+pub struct Events {
+    sender: broadcast::Sender<Arc<TaskEvent>>,
+    redactor: Arc<Redactor>,
 }
 
 impl Events {
+    pub fn new(redactor: Arc<Redactor>) -> Self {
+        Self { sender: broadcast::Sender::new(BACKLOG), redactor }
+    }
+
     pub fn emit(&self, event: EventKind, id: &TaskId, data: impl Serialize) {
-        if self.0.receiver_count() > 0 {
+        if self.sender.receiver_count() > 0 {
             let mut data = json!(data);
-            crate::config::secrets::mask_json(&mut data);
-            let _ = self.0.send(Arc::new(TaskEvent { event, id: id.clone(), data }));
+            self.redactor.mask_json(&mut data);
+            let _ = self.sender.send(Arc::new(TaskEvent { event, id: id.clone(), data }));
         }
     }
 
     pub fn listen(&self) -> broadcast::Receiver<Arc<TaskEvent>> {
-        self.0.subscribe()
+        self.sender.subscribe()
     }
 }

@@ -1,18 +1,20 @@
 //! Where a task may read and write files.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs, io,
     os::unix::fs::DirBuilderExt,
     path::{Component, Path, PathBuf},
-    sync::Arc,
 };
 
-use super::{TaskId, profile, quota, uploads};
+use super::TaskId;
 use crate::{
     config::Config,
     error::{Code, Context, Result},
 };
+
+pub(super) const LOCK_FILE: &str = "tabwire.lock";
+/// Chrome leaves the first in every profile folder, and Firefox the second.
+pub(super) const SIGNS_OF_USE: [&str; 2] = ["Local State", "times.json"];
 
 /// Makes a folder that only its owner can enter, and gives its real path.
 pub fn private_folder(path: &Path) -> io::Result<PathBuf> {
@@ -24,15 +26,18 @@ pub(super) fn task_folders(config: &Config) -> PathBuf {
     config.data_dir.join("tasks")
 }
 
+pub fn upload_folder(config: &Config) -> PathBuf {
+    config.data_dir.join("uploads")
+}
+
 pub fn task_folder(config: &Config, id: &TaskId) -> PathBuf {
     task_folders(config).join(id.as_str())
 }
 
 /// The real place of a client's path: in `own`, which a relative path starts from, or beneath an `--allow-dir`.
 pub fn resolve(config: &Config, own: &Path, path: &str) -> Result<PathBuf> {
-    let allowed = |real: &PathBuf| {
-        real.starts_with(own) || (is_allowed(config, real) && !real.ancestors().any(profile::is_profile))
-    };
+    let allowed =
+        |real: &PathBuf| real.starts_with(own) || (is_allowed(config, real) && !real.ancestors().any(is_profile));
     let refusal = format!("{path:?} is not a file in this task's folder or beneath an --allow-dir folder");
     let real = follow_links(&own.join(path.trim())).filter(|real| real != own);
     real.filter(allowed).ok_or_else(|| Code::InvalidArgument.error(refusal))
@@ -44,6 +49,10 @@ pub(super) fn is_allowed(config: &Config, real: &Path) -> bool {
     !real.starts_with(&config.data_dir) && config.allow_dir.iter().any(beneath)
 }
 
+fn is_profile(folder: &Path) -> bool {
+    SIGNS_OF_USE.iter().chain([&LOCK_FILE]).any(|file| folder.join(file).exists())
+}
+
 /// Resolves the part of a path that exists. The rest must be plain names.
 fn follow_links(path: &Path) -> Option<PathBuf> {
     let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
@@ -53,24 +62,12 @@ fn follow_links(path: &Path) -> Option<PathBuf> {
     rest.components().all(|part| matches!(part, Component::Normal(_))).then_some(real)
 }
 
-/// Takes room in the quota for a file at a resolved path.
-pub async fn charge(config: &Arc<Config>, path: &Path, size: u64) -> Result<()> {
-    let (config, path) = (config.clone(), path.to_owned());
-    tokio::task::spawn_blocking(move || quota::charge(&config, &path, size)).await.expect("counting does not panic")
-}
-
-/// Writes a client's file, if the quota has room for it.
-pub async fn store(config: &Arc<Config>, path: &Path, bytes: &[u8]) -> Result<()> {
-    charge(config, path, bytes.len() as u64).await?;
-    write(path, bytes).await
-}
-
 /// Writes a file at a resolved path, whole or not at all and for its owner only, making its folders.
-pub(super) async fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let (doing, path, bytes) = (format!("writing {}", path.display()), path.to_owned(), bytes.to_vec());
+pub(super) async fn write(path: &Path, mut content: impl io::Read + Send + 'static) -> Result<()> {
+    let (doing, path) = (format!("writing {}", path.display()), path.to_owned());
     let written = tokio::task::spawn_blocking(move || -> io::Result<()> {
         let mut draft = tempfile::NamedTempFile::new_in(private_folder(path.parent().unwrap_or(&path))?)?;
-        draft.write_all(&bytes)?;
+        io::copy(&mut content, draft.as_file_mut())?;
         Ok(draft.persist(&path).map(drop)?)
     });
     written.await.context(Code::ActionFailed, &doing)?.context(Code::ActionFailed, &doing)
@@ -78,7 +75,7 @@ pub(super) async fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Reads a client's path: in the task's folder, else in the upload store, or beneath an `--allow-dir`.
 pub async fn read(config: &Config, id: &TaskId, path: &str) -> Result<Vec<u8>> {
-    let places = [task_folder(config, id), uploads::folder(config)];
+    let places = [task_folder(config, id), upload_folder(config)];
     let found = places.iter().filter_map(|own| resolve(config, own, path).ok()).find(|real| real.is_file());
     let missing =
         format!("{path:?} is not a file in this task's folder, in the upload store or beneath an --allow-dir folder");
@@ -92,16 +89,9 @@ pub async fn read_bounded(config: &Config, path: &Path) -> Result<Vec<u8>> {
 }
 
 pub(super) fn check_size(config: &Config, size: u64) -> Result<()> {
-    let most = config.limits.max_file_bytes;
-    let message = format!("the file has {size} bytes, and the limit is {most} (--max-file-bytes)");
-    if size <= most { Ok(()) } else { Err(Code::LimitExceeded.error(message)) }
-}
-
-/// The path at which the service serves a file, if it is in a task's folder.
-pub fn served_at(config: &Config, path: &Path) -> Option<String> {
-    let mut url = url::Url::parse("http://host/data").ok()?;
-    url.path_segments_mut().ok()?.extend(path.strip_prefix(task_folders(config)).ok()?.to_str()?.split('/'));
-    Some(url.path().to_owned())
+    let max = config.limits.max_file_bytes;
+    let message = format!("the file has {size} bytes, and the limit is {max} (--max-file-bytes)");
+    if size <= max { Ok(()) } else { Err(Code::LimitExceeded.error(message)) }
 }
 
 /// Reduces a name from a client or a page to one plain file name, keeping its ending.

@@ -6,9 +6,6 @@ use serde_json::Value;
 
 use crate::error::Code;
 
-/// Stands for a password in a record.
-pub const REDACTED: &str = "[redacted]";
-
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {

@@ -5,14 +5,16 @@ use std::collections::VecDeque;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use tokio::time::Instant;
+
 use crate::{
-    backend::Dialog,
-    page::{ConsoleLine, Download},
+    backend::{Dialog, Download},
+    page::ConsoleLine,
 };
 
 /// The newest items of an endless series, numbered from 0.
 pub struct Recent<T> {
-    items: VecDeque<(u64, T)>,
+    items: VecDeque<(u64, Instant, T)>,
     capacity: usize,
     count: u64,
 }
@@ -23,7 +25,7 @@ impl<T> Recent<T> {
     }
 
     pub fn push(&mut self, item: T) {
-        self.items.push_back((self.count, item));
+        self.items.push_back((self.count, Instant::now(), item));
         self.count += 1;
         if self.items.len() > self.capacity {
             self.items.pop_front();
@@ -36,7 +38,11 @@ impl<T> Recent<T> {
     }
 
     pub fn since(&self, number: u64) -> impl DoubleEndedIterator<Item = &T> {
-        self.items.iter().filter(move |(own, _)| *own >= number).map(|(_, item)| item)
+        self.items.iter().filter(move |(own, ..)| *own >= number).map(|(.., item)| item)
+    }
+
+    pub fn added_since(&self, time: Instant) -> impl Iterator<Item = &T> {
+        self.items.iter().filter(move |(_, added, _)| *added >= time).map(|(.., item)| item)
     }
 
     pub fn clear(&mut self) {

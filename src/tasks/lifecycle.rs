@@ -10,12 +10,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{BrowserSpec, Profile, Service, Tab, Task, TaskId, events::EventKind, pool::Disposition};
+use super::{BrowserSpec, Profile, Service, Task, TaskId, events::EventKind, pool::Disposition};
 use crate::{
-    backend::{Destination, Viewport, WindowId},
+    backend::{Destination, Tab, Viewport},
     config::Recording,
     error::{Code, Effect, Result},
-    page::{NAVIGATION_TIMEOUT, WaitUntil},
+    page::{NAVIGATION_TIMEOUT, Page, WaitUntil},
 };
 
 const MAINTENANCE_INTERVAL: Duration = Duration::from_millis(500);
@@ -98,27 +98,22 @@ impl Service {
             Code::LimitExceeded.error(format!("there are already {} tasks (--max-tasks)", self.config.limits.max_tasks))
         };
         let permit = self.room.clone().try_acquire_owned().map_err(|_| full().retry_after(1000))?;
-        // Apart from the command, so that its cancellation leaves no window without an owner.
-        let (service, id) = (self.clone(), id.clone());
-        let starting = tokio::spawn(async move {
-            let prepared = browser.take_window().await.map_err(|error| browser.death().unwrap_or(error))?;
-            let task = Arc::new(Task::new(&service, id, &spec, browser, prepared.jar));
-            *task.holdings.lock() = Some((lease, permit));
-            service.tasks.lock().insert(task.id.clone(), task.clone());
-            task.emit(EventKind::TaskStarted, json!({"browser": spec.browser.kind}));
-            let page = task.add_tab(&prepared.window, Some(prepared.viewport), false).page;
-            let starting = Starting { service, task, kept: false };
-            // Asking also shows that the window and the browser are still there.
-            if page.describe().await?.url != "about:blank" {
-                page.navigate(&Destination::Url("about:blank".into()), WaitUntil::Commit, NAVIGATION_TIMEOUT).await?;
-            }
-            starting.task.set_up().await?;
-            if spec.viewport != prepared.viewport {
-                page.set_viewport(spec.viewport).await?;
-            }
-            Ok(starting)
-        });
-        starting.await.expect("starting a task does not panic")
+        let blank = browser.take_blank_tab(spec.viewport).await.map_err(|error| browser.death().unwrap_or(error))?;
+        let task = Arc::new(Task::new(self, id.clone(), &spec, browser, blank.context));
+        *task.holdings.lock() = Some((lease, permit));
+        self.tasks.lock().insert(task.id.clone(), task.clone());
+        task.emit(EventKind::TaskStarted, json!({"browser": spec.browser.kind}));
+        let page = task.add_tab(blank.tab, Some(blank.viewport), false).page;
+        let starting = Starting { service: self.clone(), task, kept: false };
+        // Asking also shows that the window and the browser are still there.
+        if page.describe().await?.url != "about:blank" {
+            page.navigate(&Destination::Url("about:blank".into()), WaitUntil::Commit, NAVIGATION_TIMEOUT).await?;
+        }
+        starting.task.set_up().await?;
+        if spec.viewport != blank.viewport {
+            page.set_viewport(spec.viewport).await?;
+        }
+        Ok(starting)
     }
 
     pub async fn close(self: &Arc<Self>, task: &Arc<Task>, reason: &str, close_browser: bool) -> Result<Closed> {
@@ -143,7 +138,9 @@ impl Service {
             tasks.len()
         };
         let lease = task.holdings.lock().take().map(|(lease, _)| lease);
-        lease.iter().for_each(|_| task.emit(EventKind::TaskClosed, json!({"reason": reason})));
+        if lease.is_some() {
+            task.emit(EventKind::TaskClosed, json!({"reason": reason}));
+        }
         let task = task.clone();
         async move {
             let Some(lease) = lease else { return Closed { remaining_tasks, ..Closed::default() } };
@@ -153,7 +150,7 @@ impl Service {
             if let Ok(Err(error)) = leaving {
                 tracing::debug!(task = %task.id, "closing: {error}");
             }
-            task.end_pages(&Code::TaskNotFound.error(format!("task {} was closed", task.id)));
+            task.end_pages();
             lease.release().await;
             Closed { browser_retained: task.browser.death().is_none(), pages_retained, remaining_tasks }
         }
@@ -167,7 +164,7 @@ impl Service {
         ids.dedup();
         let close = async |id: TaskId| {
             let ticket = self.queues.clear(&id);
-            ticket.turn("shutdown").await;
+            ticket.reach_front("shutdown").await;
             let task = self.find(&id)?;
             tokio::spawn(self.dismantle(&task, "the service was shut down", true, true)).await.ok().map(|_| id)
         };
@@ -203,8 +200,10 @@ impl Service {
 }
 
 impl Task {
-    async fn broken_windows(&self) -> Vec<WindowId> {
-        join_all(self.tabs().into_iter().map(window_if_broken)).await.into_iter().flatten().collect()
+    fn end_pages(&self) {
+        for tab in self.tabs() {
+            tab.page.tab.update(|state| state.end(Code::TaskNotFound.error(format!("task {} was closed", self.id))));
+        }
     }
 
     async fn leave(self: &Arc<Self>, disposition: &Disposition, retain: bool) -> Result<()> {
@@ -215,25 +214,22 @@ impl Task {
         if *disposition == Disposition::Ends && browser.spec.profile != Profile::Attached {
             return Ok(());
         }
-        self.refresh_tabs().await?;
-        let windows: Vec<_> = self.tabs().iter().map(|tab| tab.page.window.clone()).collect();
+        let pages: Vec<_> = self.current_tabs().await?.into_iter().map(|tab| tab.page).collect();
+        let mut closing: Vec<_> = pages.iter().map(|page| page.tab.clone()).collect();
         // The user's own Chrome keeps the pages that were opened in it.
         if retain || browser.spec.profile == Profile::Attached {
-            let broken = self.broken_windows().await;
-            let sound: Vec<_> = windows.into_iter().filter(|window| !broken.contains(window)).collect();
+            let sound: Vec<_> = join_all(pages.iter().map(tab_if_sound)).await.into_iter().flatten().collect();
+            closing.retain(|tab| !sound.iter().any(|kept| Arc::ptr_eq(kept, tab)));
             browser.retain(&sound).await?;
-            return browser.close_windows(&broken).await;
         }
-        browser.close_windows(&windows).await?;
-        match &self.jar {
-            Some(jar) => browser.wire().remove_jar(jar).await,
-            None => Ok(()),
-        }
+        self.end_pages();
+        browser.close_tabs(&closing).await?;
+        self.context.remove().await
     }
 }
 
 /// A tab that has crashed or frozen is of no use to anyone, and may spin for ever.
-async fn window_if_broken(Tab { page, .. }: Tab) -> Option<WindowId> {
+async fn tab_if_sound(page: &Arc<Page>) -> Option<Arc<Tab>> {
     let answers = page.state().navigating || tokio::time::timeout(FROZEN_AFTER, page.describe()).await.is_ok();
-    (!answers || page.state().crashed).then(|| page.window.clone())
+    (answers && !page.state().crashed).then(|| page.tab.clone())
 }

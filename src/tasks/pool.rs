@@ -1,21 +1,18 @@
 //! Decides which browser a task gets, and when a browser ends.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Serialize;
-use tokio::sync::watch;
+use tokio::{sync::watch, time::Instant};
 use tokio_util::sync::CancellationToken;
 
 use super::{Browser, Profile, epoch_ms, profile};
 use crate::{
-    backend::WireKind,
-    config::{BrowserKind, Config, WireChoice},
+    backend::{Connector, may_have_user_contexts},
+    config::{BrowserKind, Config},
     drivers::discover,
     error::{Code, Result},
 };
@@ -82,7 +79,7 @@ impl Slot {
 
     /// For how long this has held a session on a `--driver` without a task.
     fn idle_remotely(&self) -> Option<Duration> {
-        self.browser()?.session.link().and(self.idle_time())
+        self.idle_time().filter(|_| self.browser().is_some_and(|browser| browser.backend.description.is_remote))
     }
 
     fn is_forgotten(&self, config: &Config) -> bool {
@@ -95,12 +92,13 @@ impl Slot {
         self.browser().is_some_and(|browser| browser.is_worn(config))
     }
 
-    /// On classic WebDriver, only a session has cookies of its own.
+    /// Without user contexts, only a whole browser has cookies of its own.
     fn is_single_use(&self, config: &Config) -> bool {
-        let classic = self
-            .browser()
-            .map_or(config.browsers.wire == WireChoice::Classic, |browser| browser.wire().kind() == WireKind::Classic);
-        self.spec.profile == Profile::Isolated && classic
+        let has_contexts = match self.browser() {
+            Some(browser) => browser.backend.capabilities.user_contexts,
+            None => may_have_user_contexts(&config.browsers),
+        };
+        self.spec.profile == Profile::Isolated && !has_contexts
     }
 
     fn has_room(&self, config: &Config) -> bool {
@@ -115,6 +113,7 @@ impl Slot {
 
 pub struct Pool {
     config: Arc<Config>,
+    connector: Arc<dyn Connector>,
     slots: Mutex<Vec<Arc<Slot>>>,
     /// The specs that `--warm` keeps a browser for; one that fails to launch is taken off, unless only for lack of room.
     warm: Mutex<Vec<BrowserSpec>>,
@@ -129,14 +128,14 @@ pub struct Lease {
 }
 
 impl Pool {
-    pub(super) fn new(config: Arc<Config>) -> Arc<Self> {
+    pub(super) fn new(config: Arc<Config>, connector: Arc<dyn Connector>) -> Arc<Self> {
         let spec = |choice: &_| BrowserSpec {
             kind: discover::choose(&config.browsers, *choice),
             headless: true,
             profile: Profile::Isolated,
         };
         let warm = Mutex::new(config.browsers.warm.iter().map(spec).collect());
-        Arc::new(Self { config, slots: Mutex::default(), warm, crowded: Mutex::default() })
+        Arc::new(Self { config, connector, slots: Mutex::default(), warm, crowded: Mutex::default() })
     }
 
     pub(super) async fn acquire(self: &Arc<Self>, spec: &BrowserSpec) -> Result<(Lease, Arc<Browser>)> {
@@ -151,7 +150,7 @@ impl Pool {
                 .ok()
                 .and_then(|launched| launched.clone());
             let browser = launched.expect("the slot holds the sender")?;
-            // `auto` shows its wire only after the launch.
+            // Only the launch shows whether the browser can be shared.
             if first || !lease.slot.is_single_use(&self.config) {
                 return Ok((lease, browser));
             }
@@ -199,7 +198,7 @@ impl Pool {
         join_all(predecessors.iter().map(|predecessor| predecessor.ended.cancelled())).await;
         let launch = tokio::time::timeout(LAUNCH_TIMEOUT, async {
             self.make_room(&slot).await;
-            Browser::launch(&self.config, slot.spec.clone()).await
+            Browser::launch(&self.config, &*self.connector, slot.spec.clone()).await
         });
         let launch = launch.await;
         let late =
@@ -218,7 +217,7 @@ impl Pool {
         if let Ok(browser) = launched {
             tokio::select! {
                 () = slot.retire.cancelled() => {}
-                () = browser.died() => tracing::warn!("{} died: {}", slot.spec.kind, browser.death().expect("it died")),
+                () = browser.backend.died() => tracing::warn!("{} died: {}", slot.spec.kind, browser.death().expect("it died")),
             }
             slot.retire.cancel();
             browser.end().await;
@@ -245,15 +244,19 @@ impl Pool {
         else {
             return;
         };
-        let Some(link) = idlest.browser().and_then(|browser| browser.session.link().cloned()) else { return };
-        if link.is_full().await && self.retire_if_idle(idlest) {
+        let Some(browser) = idlest.browser() else { return };
+        if browser.backend.driver_is_full().await && self.retire_if_idle(idlest) {
             idlest.ended.cancelled().await;
         }
     }
 
     fn retire_if_idle(&self, slot: &Slot) -> bool {
         let _no_new_lease = self.slots.lock();
-        (slot.leases() == 0).then(|| slot.retire.cancel()).is_some()
+        let is_idle = slot.leases() == 0;
+        if is_idle {
+            slot.retire.cancel();
+        }
+        is_idle
     }
 
     /// Whether `--warm` holds this very browser.
@@ -264,8 +267,7 @@ impl Pool {
         self.warm.lock().contains(&slot.spec) && first_with_room.is_some_and(|first| Arc::ptr_eq(first, slot))
     }
 
-    /// Keeps the warm browsers and the spare windows ready, ends idle and worn browsers, and hears from wires that
-    /// have no events.
+    /// Keeps the warm browsers and the spare windows ready, and ends idle and worn browsers.
     pub(super) fn maintain(self: &Arc<Self>) {
         let mut slots = self.slots.lock();
         let paused = self.crowded.lock().is_some_and(|since| since.elapsed() < WARMING_PAUSE);
@@ -283,9 +285,9 @@ impl Pool {
             }
             // A window opening would slow the first page of the task that has just started.
             let calm = slot.usage.lock().last_lease.is_none_or(|leased| leased.elapsed() > Duration::from_millis(300));
-            let spare =
-                calm && slot.spec.headless && slot.spec.profile != Profile::Attached && slot.has_room(&self.config);
-            tokio::spawn(async move { browser.maintain(spare).await });
+            if calm && slot.spec.headless && slot.spec.profile != Profile::Attached && slot.has_room(&self.config) {
+                tokio::spawn(async move { browser.keep_spare().await });
+            }
         }
     }
 
@@ -312,7 +314,9 @@ impl Pool {
                     Code::ProfileInUse.error("a task or a visible browser is using this profile; close that first")
                 );
             }
-            holders.iter().for_each(|slot| slot.retire.cancel());
+            for slot in &holders {
+                slot.retire.cancel();
+            }
             holders
         };
         join_all(holders.iter().map(|slot| slot.ended.cancelled())).await;
@@ -324,8 +328,11 @@ impl Pool {
         if for_good {
             self.warm.lock().clear();
         }
-        let retire = |slot: &Arc<Slot>| (slot.retire.cancel(), slot.clone()).1;
-        let idle: Vec<_> = self.slots.lock().iter().filter(|slot| for_good || slot.leases() == 0).map(retire).collect();
+        let mut idle = Vec::new();
+        for slot in self.slots.lock().iter().filter(|slot| for_good || slot.leases() == 0) {
+            slot.retire.cancel();
+            idle.push(slot.clone());
+        }
         join_all(idle.iter().map(|slot| slot.ended.cancelled())).await;
     }
 }

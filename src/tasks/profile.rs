@@ -8,21 +8,19 @@ use std::{
 
 use serde_json::json;
 
-use super::{files, state::State};
+use super::{files, state::SavedState};
 use crate::{
-    backend::Wire,
+    backend::UserContext,
     config::{BrowserKind, Config},
+    drivers::Engine,
     error::{Code, Context, Error, Result},
 };
 
 pub const DEFAULT_NAME: &str = "default";
-const LOCK_FILE: &str = "tabwire.lock";
-/// Chrome leaves the first in every profile folder, and Firefox the second.
-const SIGNS_OF_USE: [&str; 2] = ["Local State", "times.json"];
 const SESSION_COOKIE_TIMEOUT: Duration = Duration::from_secs(8);
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Place {
+pub struct ProfileFolder {
     folder: PathBuf,
     /// Which of the Chrome profiles in the folder, if not `Default`.
     directory: Option<String>,
@@ -31,7 +29,7 @@ pub struct Place {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Profile {
     /// A folder that outlasts the browser.
-    Stored(Place),
+    Stored(ProfileFolder),
     /// Shared by its tasks, and deleted with the browser.
     Ephemeral,
     /// Stands in for the stored profile on a `--driver`, whose disk is not ours: it lasts as long as the session.
@@ -50,12 +48,12 @@ impl Profile {
         } else if config.browsers.endpoint(kind).is_some() {
             return Self::Remote;
         }
-        Self::Stored(Place { folder: shelf(config, kind).join(DEFAULT_NAME), directory: None })
+        Self::Stored(ProfileFolder { folder: shelf(config, kind).join(DEFAULT_NAME), directory: None })
     }
 
     /// A profile in the data folder, which its first launch makes.
     pub fn named(config: &Config, kind: BrowserKind, name: &str) -> Result<Self> {
-        Ok(Self::Stored(Place { folder: shelf(config, kind).join(checked_name(name)?), directory: None }))
+        Ok(Self::Stored(ProfileFolder { folder: shelf(config, kind).join(checked_name(name)?), directory: None }))
     }
 
     /// A folder beneath an `--allow-dir`. For Firefox, `directory` is a folder inside it.
@@ -69,14 +67,15 @@ impl Profile {
             |path: &Path| path.canonicalize().ok().filter(|real| real.is_dir() && files::is_allowed(config, real));
         let folder = allowed(folder.trim().as_ref())
             .ok_or_else(|| refuse("`userDataDir` must be an existing folder beneath an --allow-dir folder"))?;
-        let inner = directory.filter(|name| *name != "Default" || kind == BrowserKind::Firefox).map(|name| {
+        let has_directories = Engine::of(kind).has_profile_directories();
+        let inner = directory.filter(|name| *name != "Default" || !has_directories).map(|name| {
             let inner =
                 allowed(&folder.join(name)).ok_or_else(|| refuse("`userDataDir` has no such `profileDirectory`"))?;
             Ok((inner, name.to_owned()))
         });
         Ok(Self::Stored(match inner.transpose()? {
-            Some((folder, _)) if kind == BrowserKind::Firefox => Place { folder, directory: None },
-            inner => Place { folder, directory: inner.map(|(_, name)| name) },
+            Some((folder, _)) if !has_directories => ProfileFolder { folder, directory: None },
+            inner => ProfileFolder { folder, directory: inner.map(|(_, name)| name) },
         }))
     }
 
@@ -94,14 +93,14 @@ impl Profile {
 
     /// Whether a browser has run on it.
     pub fn seen_before(&self) -> bool {
-        let used = |folder: &Path| SIGNS_OF_USE.iter().any(|file| folder.join(file).exists());
+        let used = |folder: &Path| files::SIGNS_OF_USE.iter().any(|file| folder.join(file).exists());
         *self == Self::Attached || self.folder().is_some_and(used)
     }
 }
 
 /// The system releases the lock when the file is dropped or the service dies, so it is never stale.
 pub(super) fn lock(folder: &Path) -> Result<File> {
-    let opened = files::private_folder(folder).and_then(|folder| File::create(folder.join(LOCK_FILE)));
+    let opened = files::private_folder(folder).and_then(|folder| File::create(folder.join(files::LOCK_FILE)));
     let file = opened.context(Code::BrowserUnavailable, format!("opening the profile {}", folder.display()))?;
     file.try_lock().map_err(|_| in_use(folder, "another tabwire service"))?;
     Ok(file)
@@ -110,10 +109,6 @@ pub(super) fn lock(folder: &Path) -> Result<File> {
 pub(super) fn in_use(folder: &Path, holder: &str) -> Error {
     let advice = "close that, or start with `ephemeral:true` or `isolated:true`";
     Code::ProfileInUse.error(format!("the profile {} is held by {holder}; {advice}", folder.display()))
-}
-
-pub(super) fn is_profile(folder: &Path) -> bool {
-    SIGNS_OF_USE.iter().chain([&LOCK_FILE]).any(|file| folder.join(file).exists())
 }
 
 fn shelf(config: &Config, kind: BrowserKind) -> PathBuf {
@@ -159,26 +154,26 @@ pub async fn delete(folder: &Path) -> Result<()> {
 }
 
 /// Browsers drop session cookies when they exit, and many logins are one. They wait in the profile for the next launch.
-pub(super) async fn keep_session_cookies(profile: &Profile, wire: &dyn Wire) {
+pub(super) async fn keep_session_cookies(profile: &Profile, context: &UserContext) {
     let Some(file) = profile.session_cookie_file() else { return };
     let kept = async {
-        let asked = tokio::time::timeout(SESSION_COOKIE_TIMEOUT, wire.cookies(None)).await;
+        let asked = tokio::time::timeout(SESSION_COOKIE_TIMEOUT, context.cookies()).await;
         let mut cookies = asked.context(Code::ActionTimeout, "reading cookies")??;
         cookies.retain(|cookie| cookie.expiry().is_none());
         if cookies.is_empty() {
             return Ok(());
         }
-        files::write(&file, json!(State { cookies, origins: Vec::new() }).to_string().as_bytes()).await
+        files::write(&file, std::io::Cursor::new(json!(SavedState { cookies, origins: Vec::new() }).to_string())).await
     };
     kept.await.unwrap_or_else(|error| tracing::warn!("the profile's session cookies were not kept: {error}"));
 }
 
-pub(super) async fn restore_session_cookies(profile: &Profile, wire: &dyn Wire) {
+pub(super) async fn restore_session_cookies(profile: &Profile, context: &UserContext) {
     let Some(file) = profile.session_cookie_file() else { return };
     let Ok(bytes) = tokio::fs::read(&file).await else { return };
     let restored = async {
-        let state = State::parse(&bytes).context(Code::ActionFailed, file.display())?;
-        wire.set_cookies(None, &state.cookies).await?;
+        let state = SavedState::parse(&bytes).context(Code::ActionFailed, file.display())?;
+        context.set_cookies(&state.cookies).await?;
         // Left in place, they would undo a logout after a crash.
         tokio::fs::remove_file(&file).await.context(Code::ActionFailed, file.display())
     };

@@ -61,10 +61,6 @@ impl Queues {
         Self { table: Arc::default(), depth }
     }
 
-    pub fn enter(&self, id: &TaskId) -> Result<Ticket> {
-        self.enter_on(Side::Task, id)
-    }
-
     pub fn enter_on(&self, side: Side, id: &TaskId) -> Result<Ticket> {
         let (key, mut table) = ((id.clone(), side), self.table.lock());
         if table.queues.get(&key).is_some_and(|queue| queue.tickets > self.depth) {
@@ -138,7 +134,7 @@ impl Queues {
 
 impl Ticket {
     /// Waits for the commands ahead. A cancelled ticket must wait too, since those behind it rely on that.
-    pub async fn turn(&self, method: &str) {
+    pub async fn reach_front(&self, method: &str) {
         if let Some(previous) = &self.previous {
             previous.cancelled().await;
         }

@@ -9,19 +9,17 @@ use serde_json::{Value, json};
 
 use super::{Ability, Feature, Task, epoch_ms};
 use crate::{
-    backend::{Cookie, NavigationEnd, WindowEvent, WindowId},
+    backend::{Cookie, NavigationEnd, WindowEvent},
     config::Origin,
     error::{Code, Context, Result},
-    page::{Frame, Library, Page},
+    page::{Frame, Page, STORAGE},
 };
-
-pub const STORAGE: Library = Library { name: "storage", source: include_str!("../page/js/storage/storage.js") };
 
 /// The most recently visited origins are the ones that are saved.
 const KEPT_ORIGINS: usize = 200;
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct State {
+pub struct SavedState {
     pub cookies: Vec<Cookie>,
     #[serde(default)]
     pub origins: Vec<Store>,
@@ -41,7 +39,7 @@ pub struct Item {
     pub value: String,
 }
 
-impl State {
+impl SavedState {
     pub fn parse(bytes: &[u8]) -> serde_json::Result<Self> {
         crate::json::parse_lossy(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}'))
     }
@@ -62,8 +60,10 @@ impl Visited {
 
 impl Feature for Visited {
     fn observe(&self, _: &Arc<Task>, _: &Arc<Page>, event: &WindowEvent) {
-        if let WindowEvent::NavigationEnded(NavigationEnd::Committed(url)) = event {
-            Origin::of(url).into_iter().for_each(|origin| self.note(origin));
+        if let WindowEvent::NavigationEnded(NavigationEnd::Committed(url)) = event
+            && let Some(origin) = Origin::of(url)
+        {
+            self.note(origin);
         }
     }
 }
@@ -71,32 +71,26 @@ impl Feature for Visited {
 /// A window outside the task's tabs, opened when first needed, from which to reach any origin's storage.
 struct ScratchWindow<'a> {
     task: &'a Task,
-    window: Option<WindowId>,
+    page: Option<Arc<Page>>,
 }
 
 impl ScratchWindow<'_> {
     async fn visit(&mut self, origin: &Origin) -> Result<Frame> {
-        let Task { browser, jar, viewport, .. } = self.task;
-        let window = match &self.window {
-            Some(window) => window,
-            None => self.window.insert(browser.wire().open_window(jar.as_ref()).await?),
+        let page = match &self.page {
+            Some(page) => page,
+            None => {
+                let (tab, viewport) = (self.task.context.open_tab().await?, *self.task.viewport.lock());
+                self.page.insert(Page::new(tab, self.task.page_limits.clone(), viewport, drop))
+            }
         };
-        browser.wire().visit(window, origin.as_str()).await?;
-        Ok(Page::new(browser.host.clone(), window.clone(), *viewport.lock(), drop).top())
-    }
-}
-
-impl Drop for ScratchWindow<'_> {
-    fn drop(&mut self) {
-        if let Some((window, host)) = self.window.take().zip(Some(self.task.browser.host.clone())) {
-            tokio::spawn(async move { host.wire.close_window(&window).await });
-        }
+        page.tab.visit(origin.as_str()).await?;
+        Ok(page.top())
     }
 }
 
 impl Task {
     pub async fn cookies(&self) -> Result<Vec<Cookie>> {
-        self.browser.wire().cookies(self.jar.as_ref()).await
+        self.context.cookies().await
     }
 
     /// Gives those that the browser refused.
@@ -104,7 +98,7 @@ impl Task {
         if cookies.is_empty() {
             return Ok(Vec::new());
         }
-        self.browser.wire().set_cookies(self.jar.as_ref(), cookies).await?;
+        self.context.set_cookies(cookies).await?;
         let held = self.cookies().await?;
         let place = |cookie: &Cookie| (cookie.domain.trim_start_matches('.').to_lowercase(), cookie.path.clone());
         let is_held = |cookie: &Cookie| {
@@ -116,13 +110,15 @@ impl Task {
     }
 
     /// Also gives the visited origins whose storage could not be read.
-    pub async fn save_state(self: &Arc<Self>, further: Vec<Origin>) -> Result<(State, Vec<Origin>)> {
+    pub async fn save_state(self: &Arc<Self>, further: Vec<Origin>) -> Result<(SavedState, Vec<Origin>)> {
         self.browser.require(Ability::AllCookies)?;
         let (visited, open) = (self.feature::<Visited>(), self.describe_tabs().await?);
-        open.iter().filter_map(|tab| Origin::of(&tab.url)).chain(further).for_each(|origin| visited.note(origin));
+        for origin in open.iter().filter_map(|tab| Origin::of(&tab.url)).chain(further) {
+            visited.note(origin);
+        }
         let origins = visited.0.lock().clone();
-        let (mut state, mut unread) = (State { cookies: self.cookies().await?, origins: Vec::new() }, Vec::new());
-        let mut scratch = ScratchWindow { task: self, window: None };
+        let (mut state, mut unread) = (SavedState { cookies: self.cookies().await?, origins: Vec::new() }, Vec::new());
+        let mut scratch = ScratchWindow { task: self, page: None };
         for origin in origins {
             match self.read_store(&origin, &mut scratch).await {
                 Ok(store) if store.local_storage.is_empty() => {}
@@ -149,8 +145,8 @@ impl Task {
     }
 
     /// Gives the cookies that the browser refused.
-    pub async fn load_state(&self, state: &State) -> Result<Vec<Cookie>> {
-        let mut scratch = ScratchWindow { task: self, window: None };
+    pub async fn load_state(&self, state: &SavedState) -> Result<Vec<Cookie>> {
+        let mut scratch = ScratchWindow { task: self, page: None };
         // Storage comes first: a site that is visited with its cookies but without its storage may log out.
         for Store { origin, local_storage } in state.origins.iter().filter(|store| !store.local_storage.is_empty()) {
             let origin: Origin = origin.parse().context(Code::InvalidArgument, "reading `state`")?;

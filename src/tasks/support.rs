@@ -1,10 +1,13 @@
 //! What some browsers cannot do. docs/support.md has the same as a table.
 
 use super::{Browser, Profile, Task};
-use crate::{
-    backend::WireKind,
-    error::{Code, Error, Result},
-};
+use crate::error::{Code, Error, Result};
+
+const TAKING_TURNS: &[&str] = &[
+    "tasks take turns, so a slow or frozen page delays the others in this browser",
+    "events arrive only while a command runs",
+    "console lines are lost if their page leaves before the action ends, or logs before its hook is in place",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ability {
@@ -39,12 +42,11 @@ impl Ability {
 
 impl Browser {
     pub fn can(&self, ability: Ability) -> bool {
-        let (bidi, devtools) = (self.wire().kind() == WireKind::Bidi, self.session.engine.has_devtools());
         match ability {
-            Ability::Traffic => bidi,
-            Ability::Emulation => bidi || devtools,
-            Ability::ColorScheme => devtools,
-            Ability::DownloadedFiles => self.session.is_local(),
+            Ability::Traffic => self.backend.network().is_some(),
+            Ability::Emulation => self.backend.capabilities.emulation,
+            Ability::ColorScheme => self.backend.capabilities.color_scheme,
+            Ability::DownloadedFiles => self.backend.description.downloads.is_some(),
             Ability::AllCookies => self.spec.profile != Profile::Attached,
         }
     }
@@ -53,8 +55,10 @@ impl Browser {
         if self.can(ability) { Ok(()) } else { Err(ability.missing()) }
     }
 
-    pub fn limitations(&self) -> impl Iterator<Item = &'static str> {
-        Ability::ALL.into_iter().filter(|ability| !self.can(*ability)).map(Ability::limitation)
+    pub fn limitations(&self) -> Vec<&'static str> {
+        let of_turns = if self.backend.capabilities.concurrent { &[][..] } else { TAKING_TURNS };
+        let missing = Ability::ALL.into_iter().filter(|ability| !self.can(*ability));
+        of_turns.iter().copied().chain(missing.map(Ability::limitation)).collect()
     }
 }
 

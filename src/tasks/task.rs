@@ -1,17 +1,17 @@
 //! One task: its browser, settings and records. Its tabs are in tabs.rs.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::Instant,
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
 };
 
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::json;
-use tokio::sync::{OwnedSemaphorePermit, watch};
+use tokio::{
+    sync::{OwnedSemaphorePermit, watch},
+    time::Instant,
+};
 
 use super::{
     Ability, Browser, Feature, Service, TaskId, TaskSpec, epoch_ms,
@@ -21,21 +21,23 @@ use super::{
     journal::{DialogRecord, Journal, Recent},
     pool::Lease,
     state::Visited,
+    storage::TaskFiles,
     tabs::Tabs,
 };
 use crate::{
-    backend::{NavigationEnd, UserContext, Viewport, WindowEvent, WindowId},
+    backend::{Download, NavigationEnd, UserContext, Viewport, WindowEvent, WindowId},
     config::{Config, Recording},
     error::Result,
-    page::{ConsoleLine, Download},
+    page::{ConsoleLine, PageLimits},
 };
 
 pub struct Task {
     pub id: TaskId,
     pub config: Arc<Config>,
+    pub files: TaskFiles,
     pub browser: Arc<Browser>,
-    /// An isolated task's own cookies and storage, where it shares its browser.
-    pub jar: Option<UserContext>,
+    /// Its cookies and storage, which are the browser's unless it is isolated.
+    pub context: Arc<UserContext>,
     pub recording: Recording,
     /// Made by a `browser_action` launch, which a later launch may replace.
     pub launched: bool,
@@ -44,14 +46,13 @@ pub struct Task {
     pub dismiss_dialogs: AtomicBool,
     pub journal: Mutex<Journal>,
     pub history: Mutex<Recent<history::Entry>>,
-    pub last_used: Mutex<Instant>,
+    pub(super) last_used: Mutex<Instant>,
     pub(super) tabs: watch::Sender<Tabs>,
     pub(super) holdings: Mutex<Option<(Lease, OwnedSemaphorePermit)>>,
     pub(super) listeners: Mutex<Vec<Arc<dyn Feature>>>,
     features: ByType,
     events: Events,
-    /// Has other owners while a command acts.
-    acting: Arc<()>,
+    pub(super) page_limits: Arc<PageLimits>,
 }
 
 impl Task {
@@ -60,15 +61,16 @@ impl Task {
         id: TaskId,
         spec: &TaskSpec,
         browser: Arc<Browser>,
-        jar: Option<UserContext>,
+        context: UserContext,
     ) -> Self {
         let recording = if browser.can(Ability::Traffic) { spec.recording } else { Recording::Off };
         let limits = &service.config.limits;
         Self {
+            files: TaskFiles::new(&service.storage, &id),
             id,
             config: service.config.clone(),
             browser,
-            jar,
+            context: Arc::new(context),
             recording,
             launched: spec.launched,
             viewport: Mutex::new(spec.viewport),
@@ -81,7 +83,7 @@ impl Task {
             listeners: Mutex::default(),
             features: ByType::default(),
             events: service.events.clone(),
-            acting: Arc::default(),
+            page_limits: service.page_limits.clone(),
         }
     }
 
@@ -106,13 +108,13 @@ impl Task {
         self.events.emit(event, &self.id, data);
     }
 
-    /// Marks the task as acting until the result is dropped, so that it gets a window whose opener is hidden.
-    pub fn acting(&self) -> Arc<()> {
-        self.acting.clone()
+    /// Starts the idle timeout anew.
+    pub fn touch(&self) {
+        *self.last_used.lock() = Instant::now();
     }
 
     pub(super) fn is_acting(&self) -> bool {
-        Arc::strong_count(&self.acting) > 1
+        self.tabs().iter().any(|tab| tab.page.is_acting())
     }
 
     pub(super) fn accepts_dialogs(&self) -> bool {
@@ -129,7 +131,6 @@ impl Task {
 
     pub(super) fn observe(self: &Arc<Self>, window: &WindowId, event: &WindowEvent) {
         let Some((index, tab)) = self.locate(window) else { return };
-        // Records come first, since the page's state is what wakes a waiting command.
         match event {
             WindowEvent::Closed => self.forget_tab(window),
             WindowEvent::UrlChanged(url) | WindowEvent::NavigationEnded(NavigationEnd::Committed(url)) => {
@@ -145,11 +146,11 @@ impl Task {
                 self.download_started(key, url.clone(), filename.clone());
                 self.journal.lock().downloads.push(Download { filename: filename.clone(), url: url.clone() });
             }
+            WindowEvent::Message(message) => tab.page.receive(message),
             _ => {}
         }
-        self.features().iter().for_each(|feature| feature.observe(self, &tab.page, event));
-        if !matches!(event, WindowEvent::Traffic(_)) {
-            tab.page.observe(event);
+        for feature in self.features() {
+            feature.observe(self, &tab.page, event);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The upload store: files that clients have sent ahead, for any task to put into a page.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{io::Cursor, path::PathBuf, sync::Arc};
 
 use base64::{
     Engine as _, alphabet,
@@ -9,17 +9,16 @@ use base64::{
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::files;
+use super::{
+    files::{self, upload_folder},
+    storage::Storage,
+};
 use crate::{
     config::Config,
     error::{Code, Context, Result},
 };
 
 const MAX_LISTED: usize = 500;
-
-pub fn folder(config: &Config) -> PathBuf {
-    config.data_dir.join("uploads")
-}
 
 /// Reads base64 as tools write it: wrapped in lines, unpadded, or as a data URL.
 pub fn decode(config: &Config, encoded: &str) -> Result<Vec<u8>> {
@@ -48,12 +47,13 @@ pub struct Stored {
     content_type: String,
 }
 
-pub async fn store(config: &Arc<Config>, name: &str, bytes: &[u8]) -> Result<Stored> {
+pub async fn store(storage: &Arc<Storage>, name: &str, bytes: &[u8]) -> Result<Stored> {
+    let config = &storage.config;
     files::check_size(config, bytes.len() as u64)?;
-    let (dir, filename) = (folder(config), files::safe_name(name));
+    let (dir, filename) = (upload_folder(config), files::safe_name(name));
     let path = dir.join(&filename);
     let existed = path.exists();
-    files::store(config, &path, bytes).await?;
+    storage.write(&path, bytes.len() as u64, Cursor::new(bytes.to_vec())).await?;
     let sha256 = Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
     let content_type = mime_guess::from_path(&path).first_or_octet_stream().to_string();
     Ok(Stored {
@@ -85,7 +85,8 @@ pub fn list(config: &Config) -> Vec<Listed> {
         let modified_at = jiff::Timestamp::try_from(facts.modified().ok()?).ok()?.as_millisecond();
         Some(Listed { name, size: facts.len(), modified_at, path: entry.path() })
     };
-    let mut listed: Vec<_> = folder(config).read_dir().into_iter().flatten().flatten().filter_map(describe).collect();
+    let mut listed: Vec<_> =
+        upload_folder(config).read_dir().into_iter().flatten().flatten().filter_map(describe).collect();
     listed.sort_by_key(|file| -file.modified_at);
     listed.truncate(MAX_LISTED);
     listed
@@ -96,7 +97,7 @@ pub async fn delete(config: &Config, name: &str) -> Result<()> {
     if files::safe_name(name) != name.trim() {
         return Err(Code::InvalidArgument.error(format!("{name:?} is not the name of a file in the upload store")));
     }
-    tokio::fs::remove_file(folder(config).join(name.trim()))
+    tokio::fs::remove_file(upload_folder(config).join(name.trim()))
         .await
         .context(Code::InvalidArgument, format!("deleting {name:?}"))
 }

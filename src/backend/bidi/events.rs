@@ -1,238 +1,308 @@
-//! Turns BiDi's events into the wire's, each addressed to a window.
+//! Turns BiDi's events into the back end's, each addressed to a window.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
+use async_trait::async_trait;
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use serde::Deserialize;
 
 use super::{
+    commands::{Command, ContextId, Realm},
     connection::{Connection, Listener},
-    network::{self, chrome_holds, chrome_records},
-    popups::{self, Popups},
+    network::RequestEvent,
 };
-use crate::backend::{
-    Dialog, Event, Header, NavigationEnd, Observer, Traffic, Verdict, WindowEvent, WindowId, devtools, text,
+use crate::{
+    backend::{
+        Dialog, EventHub, FrameId, Header, NavigationEnd, Stage, Traffic, Verdict, WindowEvent, WindowId, World,
+    },
+    error::Result,
+    json::parse_lossy,
 };
 
-pub const DEVTOOLS_PREFIX: &str = "goog:cdp.";
+/// The name of the isolated world.
+pub const SANDBOX: &str = "tabwire";
 
-#[derive(Default)]
-pub struct WindowState {
-    pub devtools_session: Option<String>,
-    pub preload_scripts: Vec<String>,
-    pub load_subscription: Option<String>,
-    pub mouse: super::mouse::Mouse,
-    /// The navigation that has started and not ended.
-    pub navigation: Option<String>,
-    /// Its held requests are all answered with an empty page.
-    pub stubbed: bool,
-    /// Dropped when the window closes.
-    pub open: Option<tokio::sync::oneshot::Sender<()>>,
+#[derive(Deserialize)]
+#[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
+enum Event {
+    #[serde(rename = "browsingContext.contextCreated")]
+    ContextCreated(ContextInfo),
+    #[serde(rename = "browsingContext.contextDestroyed")]
+    ContextDestroyed(ContextInfo),
+    /// Firefox leaves out a URL that it could not read.
+    #[serde(rename = "browsingContext.navigationStarted")]
+    NavigationStarted { context: String, navigation: Option<String>, url: Option<String> },
+    #[serde(rename = "browsingContext.navigationCommitted")]
+    NavigationCommitted(Navigation),
+    #[serde(rename = "browsingContext.navigationFailed")]
+    NavigationFailed { context: String, navigation: Option<String> },
+    #[serde(rename = "browsingContext.fragmentNavigated", alias = "browsingContext.historyUpdated")]
+    UrlChanged(Navigation),
+    #[serde(rename = "browsingContext.downloadWillBegin")]
+    DownloadWillBegin(Download),
+    #[serde(rename = "browsingContext.downloadEnd")]
+    DownloadEnd(Download),
+    #[serde(rename = "browsingContext.userPromptOpened")]
+    UserPromptOpened(Prompt),
+    #[serde(rename = "network.beforeRequestSent")]
+    BeforeRequestSent(RequestEvent),
+    #[serde(rename = "network.authRequired")]
+    AuthRequired(RequestEvent),
+    #[serde(rename = "network.responseStarted")]
+    ResponseStarted(RequestEvent),
+    #[serde(rename = "network.responseCompleted")]
+    ResponseCompleted(RequestEvent),
+    #[serde(rename = "network.fetchError")]
+    FetchError(RequestEvent),
+    #[serde(rename = "script.message")]
+    Message { source: ContextId, data: Text },
+    #[serde(rename = "script.realmCreated")]
+    RealmCreated(Realm),
+    #[serde(rename = "script.realmDestroyed")]
+    RealmDestroyed { realm: String },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ContextInfo {
+    context: String,
+    parent: Option<String>,
+    original_opener: Option<String>,
+    children: Option<Vec<ContextInfo>>,
+}
+
+#[derive(Deserialize)]
+struct Navigation {
+    context: String,
+    navigation: Option<String>,
+    url: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Download {
+    #[serde(flatten)]
+    origin: Navigation,
+    download: Option<String>,
+    suggested_filename: Option<String>,
+    status: Option<String>,
+    filepath: Option<String>,
+}
+
+impl Download {
+    /// Firefox gives a download no id.
+    fn key(&self) -> String {
+        let Navigation { context, navigation, url } = &self.origin;
+        self.download.clone().unwrap_or_else(|| format!("{context} {navigation:?} {url:.2000}"))
+    }
+}
+
+#[derive(Deserialize)]
+struct Prompt {
+    context: String,
+    #[serde(flatten)]
+    dialog: Dialog,
+}
+
+#[derive(Deserialize)]
+struct Text {
+    value: String,
+}
+
+/// An engine's own BiDi module.
+#[async_trait]
+pub trait Vendor: Send + Sync {
+    /// Gives a realm of the isolated world, where the browser would not make one when asked by name.
+    async fn create_sandbox(&self, connection: &Connection, frame: &FrameId) -> Result<Option<String>>;
+    /// Hears each event whose name has a colon.
+    fn event(&self, translator: &Translator, connection: &Connection, message: &str);
+    fn window_closed(&self, connection: &Connection, window: &WindowId);
 }
 
 #[derive(Default)]
 pub struct Contexts {
-    pub windows: HashMap<WindowId, WindowState>,
     /// The window above each frame.
     frames: HashMap<String, WindowId>,
-    /// Each context's own realm, on Chrome. Addressed by context, a script never runs in a popup or frame that has kept
-    /// the realm of its first, blank document.
-    pub realms: HashMap<String, String>,
-    popups: Popups,
-}
-
-impl Contexts {
-    fn window_of(&self, context: &str) -> WindowId {
-        self.frames.get(context).cloned().unwrap_or_else(|| context.into())
-    }
-
-    /// The window that a DevTools event is about.
-    fn window_of_session(&self, session: &str) -> Option<WindowId> {
-        let found = self.windows.iter().find(|(_, state)| state.devtools_session.as_deref() == Some(session));
-        found.map(|(window, _)| window.clone())
-    }
-
-    fn translate_devtools(&mut self, method: &str, event: &Value, session: &str) -> Option<Event> {
-        let event = match method {
-            popups::EVENT => {
-                let (window, opener) = self.popups.announce(event)?;
-                return Some(Event::WindowOpened { window, opener: Some(self.window_of(opener)) });
-            }
-            "Page.frameAttached" => {
-                self.frames.insert(text(&event["frameId"]).into(), self.window_of(text(&event["parentFrameId"])));
-                return None;
-            }
-            "Inspector.targetCrashed" => WindowEvent::Crashed,
-            _ => devtools::load_event(method, event)?,
-        };
-        Some(Event::Window(self.window_of_session(session)?, event))
-    }
-
-    fn translate(&mut self, method: &str, params: &Value) -> Option<Event> {
-        if let Some(method) = method.strip_prefix(DEVTOOLS_PREFIX) {
-            return self.translate_devtools(method, &params["params"], text(&params["session"]));
-        }
-        if method == "script.realmDestroyed" {
-            self.realms.retain(|_, realm| params["realm"] != *realm);
-        }
-        let context = params["context"].as_str().or(params["source"]["context"].as_str())?;
-        let window = self.window_of(context);
-        let is_top = *window == *context;
-        let event = match method {
-            "browsingContext.contextCreated" => {
-                if let Some(parent) = params["parent"].as_str() {
-                    self.frames.insert(context.to_owned(), self.window_of(parent));
-                    return None;
-                }
-                let opener = self.window_of(params["originalOpener"].as_str()?);
-                return Some(Event::WindowOpened { window, opener: Some(opener) });
-            }
-            "browsingContext.contextDestroyed" if params["parent"].is_null() && is_top => {
-                self.windows.remove(&window);
-                self.popups.forget(&window);
-                self.frames.retain(|_, top| *top != window);
-                WindowEvent::Closed
-            }
-            "browsingContext.contextDestroyed" => {
-                self.forget_frames(params);
-                return None;
-            }
-            "script.realmCreated" if params["sandbox"].is_null() => {
-                self.realms.insert(context.to_owned(), text(&params["realm"]).to_owned());
-                return None;
-            }
-            "script.message" => WindowEvent::Message(text(&params["data"]["value"]).to_owned()),
-            "browsingContext.downloadEnd" => {
-                let file = params["filepath"].as_str().filter(|_| params["status"] == "complete").map(str::to_owned);
-                return Some(Event::DownloadEnded { key: download_key(params), file });
-            }
-            "browsingContext.downloadWillBegin" => WindowEvent::DownloadStarted {
-                key: download_key(params),
-                url: params["url"].as_str().map(str::to_owned),
-                filename: text(&params["suggestedFilename"]).to_owned(),
-            },
-            _ if method.starts_with("network.") && params["navigation"].is_null() => load_event(method, params)?,
-            _ if is_top => self.navigation_event(&window, method, params)?,
-            _ => return None,
-        };
-        Some(Event::Window(window, event))
-    }
-
-    fn forget_frames(&mut self, context: &Value) {
-        self.frames.remove(text(&context["context"]));
-        context["children"].as_array().into_iter().flatten().for_each(|child| self.forget_frames(child));
-    }
-
-    fn navigation_event(&mut self, window: &WindowId, method: &str, params: &Value) -> Option<WindowEvent> {
-        let url = text(&params["url"]).to_owned();
-        let id = params["navigation"].as_str();
-        // An earlier navigation's failure may be reported after the next one has started.
-        let is_current = self.windows.get(window).is_some_and(|state| state.navigation.as_deref() == id);
-        let no_content = matches!(params["response"]["status"].as_u64(), Some(204 | 205));
-        let end = match method {
-            "browsingContext.navigationStarted" => {
-                // A scheme that another program handles, such as mailto:, reports no end.
-                let shown = ["http:", "https:", "data:", "about:", "blob:", "file:"];
-                shown.iter().find(|scheme| url.starts_with(*scheme))?;
-                self.windows.entry(window.clone()).or_default().navigation = id.map(str::to_owned);
-                return Some(WindowEvent::NavigationStarted);
-            }
-            "browsingContext.fragmentNavigated" | "browsingContext.historyUpdated" => {
-                return Some(WindowEvent::UrlChanged(url));
-            }
-            "browsingContext.navigationCommitted" if url.starts_with("about:tabcrashed") => {
-                return Some(WindowEvent::Crashed);
-            }
-            "browsingContext.navigationCommitted" => NavigationEnd::Committed(url),
-            "browsingContext.navigationFailed" if is_current => NavigationEnd::Aborted,
-            // Firefox reports no end of its own for a navigation that leaves the page in place.
-            "network.responseStarted" if is_current && no_content => NavigationEnd::NoContent,
-            "network.fetchError" if is_current && params["errorText"] == "NS_BINDING_ABORTED" => NavigationEnd::Aborted,
-            _ => return None,
-        };
-        if let Some(state) = self.windows.get_mut(window) {
-            state.navigation = None;
-        }
-        Some(WindowEvent::NavigationEnded(end))
-    }
-}
-
-/// Firefox gives a download no id.
-fn download_key(params: &Value) -> String {
-    let described = || format!("{} {} {:.2000}", params["context"], params["navigation"], text(&params["url"]));
-    params["download"].as_str().map_or_else(described, str::to_owned)
-}
-
-fn load_event(method: &str, params: &Value) -> Option<WindowEvent> {
-    let request = text(&params["request"]["request"]).to_owned();
-    match (method, text(&params["request"]["destination"])) {
-        ("network.beforeRequestSent", kind @ ("script" | "style" | "image" | "font")) => {
-            Some(WindowEvent::LoadStarted { request, script: kind == "script" })
-        }
-        ("network.responseCompleted" | "network.fetchError", _) => Some(WindowEvent::LoadEnded { request }),
-        _ => None,
-    }
+    /// Each window's navigation that has started and not ended.
+    navigations: HashMap<WindowId, Option<String>>,
+    /// Each context's realms, if the engine has subscribed to them.
+    pub realms: HashMap<(String, World), String>,
+    /// The windows whose held requests are all answered with an empty page.
+    pub stubbed: HashSet<WindowId>,
 }
 
 pub struct Translator {
-    pub observer: Arc<dyn Observer>,
+    pub events: Arc<EventHub>,
     pub contexts: Mutex<Contexts>,
-    pub requests: Mutex<chrome_records::Requests>,
-}
-
-impl Translator {
-    pub fn keep_lookout(&self, connection: &Connection) {
-        let Contexts { popups, windows, .. } = &mut *self.contexts.lock();
-        popups.keep_lookout(connection, windows);
-    }
-
-    fn report_traffic(&self, traffic: Traffic, context: &str) {
-        let contexts = self.contexts.lock();
-        let window = contexts.window_of(context);
-        if contexts.windows.get(&window).is_some_and(|state| state.stubbed) {
-            let headers = vec![Header::new("Content-Type", "text/html"), Header::new("Cache-Control", "no-store")];
-            return traffic.hold.decide(Verdict::Respond { status: 200, headers, body: "<!doctype html>".into() });
-        }
-        drop(contexts);
-        self.observer.event(Event::Window(window, WindowEvent::Traffic(Arc::new(traffic))));
-    }
-
-    fn answer_dialog(&self, connection: &Connection, params: &Value) {
-        let window = self.contexts.lock().window_of(text(&params["context"]));
-        let Some(accepts) = self.observer.accepts_dialog(&window) else { return };
-        let Ok(mut dialog) = serde_json::from_value::<Dialog>(params.clone()) else { return };
-        // Refusing to leave would fail the navigation that the client asked for.
-        dialog.accepted = accepts || dialog.kind == "beforeunload";
-        let mut answer = json!({"context": params["context"], "accept": dialog.accepted});
-        if dialog.kind == "prompt" {
-            answer["userText"] = dialog.default_value.as_str().into();
-        }
-        connection.notify("browsingContext.handleUserPrompt", answer);
-        self.observer.event(Event::Window(window, WindowEvent::Dialog(dialog)));
-    }
+    pub vendor: Option<Arc<dyn Vendor>>,
 }
 
 impl Listener for Translator {
-    fn event(&self, connection: &Connection, method: &str, params: &Value) {
-        if method == "browsingContext.userPromptOpened" {
-            return self.answer_dialog(connection, params);
+    fn event(&self, connection: &Connection, method: &str, message: &str) {
+        match &self.vendor {
+            Some(vendor) if method.contains(':') => vendor.event(self, connection, message),
+            _ => match parse_lossy(message) {
+                Ok(event) => self.translate(connection, event),
+                Err(cause) => tracing::warn!("unreadable {method} event: {cause}"),
+            },
         }
-        let traffic = match method.strip_prefix(DEVTOOLS_PREFIX) {
-            Some(chrome_holds::NESTED_MESSAGE) => Vec::from_iter(chrome_holds::held(connection, params)),
-            Some(method) => self.requests.lock().follow(method, params),
-            None => {
-                Vec::from_iter(network::traffic(connection, method, params).zip(Some(text(&params["context"]).into())))
-            }
-        };
-        traffic.into_iter().for_each(|(traffic, context)| self.report_traffic(traffic, &context));
-        let event = self.contexts.lock().translate(method, params);
-        if matches!(event, Some(Event::Window(_, WindowEvent::Closed))) {
-            self.keep_lookout(connection);
-        }
-        event.into_iter().for_each(|event| self.observer.event(event));
     }
 
     fn disconnected(&self, reason: &str) {
-        self.observer.event(Event::Disconnected(reason.to_owned()));
+        self.events.disconnect(reason);
+    }
+}
+
+impl Translator {
+    pub fn window_of(&self, context: &str) -> WindowId {
+        self.contexts.lock().frames.get(context).cloned().unwrap_or_else(|| context.into())
+    }
+
+    pub fn add_frame(&self, frame: String, parent: &str) {
+        let window = self.window_of(parent);
+        self.contexts.lock().frames.insert(frame, window);
+    }
+
+    /// A request with no context, such as a service worker's, belongs to no window and just proceeds.
+    pub fn report_traffic(&self, traffic: Traffic, context: Option<&str>) {
+        let Some(window) = context.map(|context| self.window_of(context)) else { return };
+        if self.contexts.lock().stubbed.contains(&window) {
+            let headers = vec![Header::new("Content-Type", "text/html"), Header::new("Cache-Control", "no-store")];
+            traffic.interception.decide(Verdict::Respond { status: 200, headers, body: "<!doctype html>".into() });
+        } else {
+            self.events.emit(&window, WindowEvent::Traffic(Arc::new(traffic)));
+        }
+    }
+
+    fn emit(&self, context: &str, event: WindowEvent) {
+        self.events.emit(&self.window_of(context), event);
+    }
+
+    fn is_top(&self, context: &str) -> bool {
+        !self.contexts.lock().frames.contains_key(context)
+    }
+
+    fn translate(&self, connection: &Connection, event: Event) {
+        match event {
+            Event::ContextCreated(ContextInfo { context, parent: Some(parent), .. }) => {
+                self.add_frame(context, &parent)
+            }
+            Event::ContextCreated(ContextInfo { context, original_opener: Some(opener), .. }) => {
+                self.events.window_opened(context.into(), Some(self.window_of(&opener)));
+            }
+            Event::ContextCreated(_) => {}
+            Event::ContextDestroyed(info) if info.parent.is_none() && self.is_top(&info.context) => {
+                self.close_window(connection, info.context.into());
+            }
+            Event::ContextDestroyed(info) => self.forget_frames(&info),
+            Event::NavigationStarted { context, navigation, url: Some(url) } => {
+                // A scheme that another program handles, such as mailto:, reports no end.
+                let shown = ["http:", "https:", "data:", "about:", "blob:", "file:"];
+                if self.is_top(&context) && shown.iter().any(|scheme| url.starts_with(scheme)) {
+                    self.contexts.lock().navigations.insert(context.as_str().into(), navigation);
+                    self.emit(&context, WindowEvent::NavigationStarted);
+                }
+            }
+            Event::NavigationStarted { url: None, .. } => {}
+            Event::NavigationCommitted(at) | Event::UrlChanged(at) if !self.is_top(&at.context) => {}
+            Event::NavigationCommitted(at) if at.url.starts_with("about:tabcrashed") => {
+                self.emit(&at.context, WindowEvent::Crashed);
+            }
+            Event::NavigationCommitted(at) => {
+                self.contexts.lock().navigations.remove(&*at.context);
+                self.emit(&at.context, WindowEvent::NavigationEnded(NavigationEnd::Committed(at.url)));
+            }
+            Event::NavigationFailed { context, navigation } => {
+                self.end_navigation(&context, &navigation, NavigationEnd::Aborted)
+            }
+            Event::UrlChanged(at) => self.emit(&at.context, WindowEvent::UrlChanged(at.url)),
+            Event::DownloadWillBegin(download) => {
+                let (key, Navigation { context, url, .. }) = (download.key(), download.origin);
+                let filename = download.suggested_filename.unwrap_or_default();
+                self.emit(&context, WindowEvent::DownloadStarted { key, url: Some(url), filename });
+            }
+            Event::DownloadEnd(download) => {
+                let is_complete = download.status.as_deref() == Some("complete");
+                self.events.download_ended(download.key(), download.filepath.filter(|_| is_complete));
+            }
+            Event::UserPromptOpened(prompt) => self.answer_dialog(connection, prompt),
+            Event::BeforeRequestSent(event) => self.request(connection, Some(Stage::Sending), &event),
+            Event::AuthRequired(event) => {
+                self.request(connection, event.response().map(|response| Stage::Challenged(response.status)), &event);
+            }
+            Event::ResponseStarted(event) => self.request(connection, event.response().map(Stage::Responding), &event),
+            Event::ResponseCompleted(event) => self.request(connection, event.response().map(Stage::Completed), &event),
+            Event::FetchError(event) => self.request(connection, event.error_text.clone().map(Stage::Failed), &event),
+            Event::Message { source, data } => self.emit(&source.context, WindowEvent::Message(data.value)),
+            Event::RealmCreated(Realm { realm, context: Some(context), sandbox }) => {
+                let world = match sandbox.as_deref() {
+                    None => World::Page,
+                    Some(SANDBOX) => World::Isolated,
+                    Some(_) => return,
+                };
+                self.contexts.lock().realms.insert((context, world), realm);
+            }
+            Event::RealmCreated(_) => {}
+            Event::RealmDestroyed { realm } => self.contexts.lock().realms.retain(|_, known| *known != realm),
+        }
+    }
+
+    fn close_window(&self, connection: &Connection, window: WindowId) {
+        {
+            let mut contexts = self.contexts.lock();
+            contexts.frames.retain(|_, top| *top != window);
+            contexts.navigations.remove(&window);
+            contexts.stubbed.remove(&window);
+        }
+        if let Some(vendor) = &self.vendor {
+            vendor.window_closed(connection, &window);
+        }
+        self.events.emit(&window, WindowEvent::Closed);
+    }
+
+    fn forget_frames(&self, info: &ContextInfo) {
+        self.contexts.lock().frames.remove(&info.context);
+        for child in info.children.iter().flatten() {
+            self.forget_frames(child);
+        }
+    }
+
+    /// An earlier navigation's failure may be reported after the next one has started, so only the current one ends.
+    fn end_navigation(&self, context: &str, navigation: &Option<String>, end: NavigationEnd) {
+        let mut contexts = self.contexts.lock();
+        if contexts.navigations.get(context).unwrap_or(&None) == navigation && !contexts.frames.contains_key(context) {
+            contexts.navigations.remove(context);
+            drop(contexts);
+            self.emit(context, WindowEvent::NavigationEnded(end));
+        }
+    }
+
+    fn request(&self, connection: &Connection, stage: Option<Stage>, event: &RequestEvent) {
+        let Some(stage) = stage else { return tracing::warn!("a network event lacks its response or its error") };
+        // Firefox reports no end of its own for a navigation that leaves the page in place.
+        let end = match &stage {
+            Stage::Responding(response) if matches!(response.status, 204 | 205) => Some(NavigationEnd::NoContent),
+            Stage::Failed(cause) if cause == "NS_BINDING_ABORTED" => Some(NavigationEnd::Aborted),
+            _ => None,
+        };
+        let load = event.load_event(&stage);
+        self.report_traffic(event.traffic(connection, stage), event.context.as_deref());
+        match (&event.context, &event.navigation, end, load) {
+            (Some(context), Some(_), Some(end), _) => self.end_navigation(context, &event.navigation, end),
+            (Some(context), None, _, Some(load)) => self.emit(context, load),
+            _ => {}
+        }
+    }
+
+    fn answer_dialog(&self, connection: &Connection, Prompt { context, mut dialog }: Prompt) {
+        let Some(accepts) = self.events.observer.accepts_dialog(&self.window_of(&context)) else { return };
+        // Refusing to leave would fail the navigation that the client asked for.
+        dialog.accepted = accepts || dialog.kind == "beforeunload";
+        let user_text = (dialog.kind == "prompt").then_some(dialog.default_value.as_str());
+        connection.notify(Command::HandleUserPrompt { context: &context, accept: dialog.accepted, user_text });
+        self.emit(&context, WindowEvent::Dialog(dialog));
     }
 }

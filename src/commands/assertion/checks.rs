@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Assertion, Subject, Valid};
+use super::{Assertion, Subject, ValidAssertion};
 use crate::{
-    commands::{Call, params::invalid, registry::Run},
     error::{Code, Effect, Error, Result},
     page::{Reading, Script},
+    protocol::{self, Call, Run, params::invalid},
 };
 
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -23,9 +23,8 @@ pub struct Checks {
     readback: Option<String>,
 }
 
-impl Checks {
-    /// The command with its checks around it, and how much longer they may make it.
-    pub(in crate::commands) fn around(self, method: &str, run: Run) -> Result<(Run, Duration)> {
+impl protocol::Checks for Checks {
+    fn around(self, method: &str, run: Run) -> Result<(Run, Duration)> {
         let valid = |name, assertion: Option<Assertion>| {
             assertion
                 .map(Assertion::validate)
@@ -33,14 +32,14 @@ impl Checks {
                 .map_err(|fault| invalid(method, vec![format!("`{name}` {fault}")]))
         };
         let (before, after) = (valid("precondition", self.precondition)?, valid("expect", self.expect)?);
-        if matches!(before, Some(Valid { subject: Subject::Field(_), .. })) {
+        if matches!(before, Some(ValidAssertion { subject: Subject::Field(_), .. })) {
             return Err(invalid(
                 method,
                 vec!["`precondition` cannot read `field`, since there is no reply yet".into()],
             ));
         }
         let readback = self.readback.map(|source| Script::new(&source, Map::new())).transpose()?;
-        let time = before.iter().chain(&after).map(Valid::longest_run).sum();
+        let time = before.iter().chain(&after).map(ValidAssertion::max_duration).sum();
         Ok((Box::new(|call| Box::pin(checked(call, run, before, after, readback))), time))
     }
 }
@@ -48,8 +47,8 @@ impl Checks {
 async fn checked(
     call: Call,
     run: Run,
-    before: Option<Valid>,
-    after: Option<Valid>,
+    before: Option<ValidAssertion>,
+    after: Option<ValidAssertion>,
     readback: Option<Script>,
 ) -> Result<Value> {
     let mut held = None;

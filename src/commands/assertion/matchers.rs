@@ -28,9 +28,9 @@ fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>
     Value::deserialize(deserializer).map(Some)
 }
 
-/// One matcher's verdict.
+/// One matcher's comparison.
 #[derive(Debug)]
-pub struct Verdict {
+pub struct Comparison {
     pub matcher: &'static str,
     pub expected: Value,
     pub actual: Value,
@@ -38,10 +38,10 @@ pub struct Verdict {
 }
 
 impl Matchers {
-    /// A verdict for each matcher given.
-    pub fn judge(&self, actual: &Value) -> Vec<Verdict> {
+    /// A comparison for each matcher given.
+    pub fn compare(&self, actual: &Value) -> Vec<Comparison> {
         let amount = actual.as_f64().or_else(|| actual.as_str()?.trim().parse().ok());
-        let verdicts = [
+        let comparisons = [
             self.equals.clone().map(|wanted| ("equals", same(actual, &wanted), wanted)),
             self.not_equals.clone().map(|other| ("notEquals", !same(actual, &other), other)),
             self.min.map(|min| ("min", amount.is_some_and(|amount| amount >= min), number(min))),
@@ -49,13 +49,17 @@ impl Matchers {
             self.contains.clone().map(|part| ("contains", contains(actual, &part), part)),
             self.truthy.map(|wanted| ("truthy", is_truthy(actual) == wanted, wanted.into())),
         ];
-        let verdict = |(matcher, holds, expected)| Verdict { matcher, expected, actual: actual.clone(), holds };
-        verdicts.into_iter().flatten().map(verdict).collect()
+        let comparison = |(matcher, holds, expected)| Comparison { matcher, expected, actual: actual.clone(), holds };
+        comparisons.into_iter().flatten().map(comparison).collect()
     }
 
     /// These matchers or, if there are none, `truthy`.
     pub fn or_truthy(&self) -> Self {
-        if self.judge(&Value::Null).is_empty() { Self { truthy: Some(true), ..Self::default() } } else { self.clone() }
+        if self.compare(&Value::Null).is_empty() {
+            Self { truthy: Some(true), ..Self::default() }
+        } else {
+            self.clone()
+        }
     }
 
     /// Whether they ask for nothing to be there. Otherwise a missing field is taken for a misspelt one.
@@ -125,7 +129,7 @@ mod tests {
 
     fn hold(matchers: Value, actual: &Value) -> bool {
         let matchers: Matchers = serde_json::from_value(matchers).unwrap();
-        matchers.or_truthy().judge(actual).iter().all(|verdict| verdict.holds)
+        matchers.or_truthy().compare(actual).iter().all(|comparison| comparison.holds)
     }
 
     #[test]

@@ -3,23 +3,26 @@
 mod checks;
 mod matchers;
 
+pub use checks::{Checks, unmet_expectation};
 use std::time::Duration;
 
-pub use checks::{Checks, unmet_expectation};
-use matchers::{Matchers, Verdict, at_path};
+use matchers::{Comparison, Matchers, at_path};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::Call;
 use crate::{
     error::{Code, Result},
     page::{
-        LOOK_TIME, Poll, Reading, Script,
+        Reading, Script,
         dom::{Probe, Query, Selector},
     },
+    poll::{LOOK_TIME, Poll},
+    protocol::Call,
 };
 
+/// The checks that a step may have beside its command.
+pub const ASSERTIONS: [&str; 2] = ["expect", "precondition"];
 const DEFAULT_TIMEOUT_MS: u64 = 5000;
 const MAX_SHOWN_VALUE: usize = 2000;
 
@@ -69,14 +72,14 @@ enum Subject {
 }
 
 /// An assertion that makes sense.
-pub struct Valid {
+pub struct ValidAssertion {
     assertion: Assertion,
     subject: Subject,
 }
 
 /// Describes the first matcher that failed, or else the last one.
 #[derive(Default, Serialize, JsonSchema)]
-pub struct Outcome {
+pub struct AssertionResult {
     pub passed: bool,
     matcher: Option<&'static str>,
     expected: Value,
@@ -86,12 +89,12 @@ pub struct Outcome {
     attempts: u32,
 }
 
-/// The verdicts, or why there was nothing to compare.
-type Judged = Result<Vec<Verdict>, String>;
+/// The comparisons, or why there was nothing to compare.
+type Compared = Result<Vec<Comparison>, String>;
 
 impl Assertion {
     /// The error is a clause about this assertion.
-    fn validate(self) -> Result<Valid, String> {
+    fn validate(self) -> Result<ValidAssertion, String> {
         if let Some(key) = self.unknown.keys().next() {
             return Err(format!("has the unknown key `{key:.40}`"));
         }
@@ -109,23 +112,27 @@ impl Assertion {
         if [&self.elements.text, &self.elements.not_text].into_iter().flatten().any(|text| text.trim().is_empty()) {
             return Err(r#"has an empty text, which is part of every text; use `equals: ""`"#.into());
         }
-        Ok(Valid { subject: subject.map_err(|error| format!("cannot be used: {error}"))?, assertion: self })
+        Ok(ValidAssertion { subject: subject.map_err(|error| format!("cannot be used: {error}"))?, assertion: self })
     }
 
-    fn judge_elements(&self, probe: &Probe) -> Judged {
+    fn compare_elements(&self, probe: &Probe) -> Compared {
         let ElementMatchers { visible, hidden, text, not_text, count } = &self.elements;
         let (shown, actual) = (probe.visible > 0, json!(probe.text));
-        let mut verdicts = self.matchers.judge(&actual);
-        if !shown && (!verdicts.is_empty() || text.is_some() || not_text.is_some()) {
+        let mut comparisons = self.matchers.compare(&actual);
+        if !shown && (!comparisons.is_empty() || text.is_some() || not_text.is_some()) {
             return Err(if probe.count == 0 { "nothing matches" } else { "no match is visible" }.into());
         }
-        let bare = verdicts.is_empty() && self.elements == ElementMatchers::default();
-        let is =
-            |matcher, expected: Value, actual: Value| Verdict { matcher, holds: expected == actual, expected, actual };
+        let bare = comparisons.is_empty() && self.elements == ElementMatchers::default();
+        let is = |matcher, expected: Value, actual: Value| Comparison {
+            matcher,
+            holds: expected == actual,
+            expected,
+            actual,
+        };
         let folded = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
         let shows = |matcher, part: &String, wanted| {
             let holds = folded(&probe.text).contains(&folded(part)) == wanted;
-            Verdict { matcher, holds, expected: json!(part), actual: actual.clone() }
+            Comparison { matcher, holds, expected: json!(part), actual: actual.clone() }
         };
         let own = [
             visible.or(bare.then_some(true)).map(|wanted| is("visible", wanted.into(), shown.into())),
@@ -134,12 +141,12 @@ impl Assertion {
             text.as_ref().map(|part| shows("text", part, true)),
             not_text.as_ref().map(|part| shows("notText", part, false)),
         ];
-        verdicts.extend(own.into_iter().flatten());
-        Ok(verdicts)
+        comparisons.extend(own.into_iter().flatten());
+        Ok(comparisons)
     }
 }
 
-impl Valid {
+impl ValidAssertion {
     fn timeout(&self) -> Duration {
         match self.subject {
             Subject::Field(_) => Duration::ZERO,
@@ -147,40 +154,42 @@ impl Valid {
         }
     }
 
-    fn longest_run(&self) -> Duration {
+    fn max_duration(&self) -> Duration {
         self.timeout() + LOOK_TIME
     }
 
-    async fn check(&self, call: &Call, reply: &Value) -> Outcome {
+    async fn check(&self, call: &Call, reply: &Value) -> AssertionResult {
         let mut poll = Poll::new(self.timeout());
-        let mut outcome = Outcome::of(Err("the page did not answer".into()));
+        let mut outcome = AssertionResult::of(Err("the page did not answer".into()));
         while !outcome.passed {
-            match poll.next(self.judge(call, reply)).await {
-                Ok(Some(judged)) => outcome = Outcome::of(judged),
+            match poll.next(self.compare(call, reply)).await {
+                Ok(Some(compared)) => outcome = AssertionResult::of(compared),
                 Ok(None) => break,
-                Err(error) => return Outcome { attempts: poll.looks, ..Outcome::of(Err(error.message)) },
+                Err(error) => {
+                    return AssertionResult { attempts: poll.looks, ..AssertionResult::of(Err(error.message)) };
+                }
             }
         }
-        Outcome { attempts: poll.looks, ..outcome }
+        AssertionResult { attempts: poll.looks, ..outcome }
     }
 
     /// The outer error is one that another try would meet again.
-    async fn judge(&self, call: &Call, reply: &Value) -> Result<Judged> {
+    async fn compare(&self, call: &Call, reply: &Value) -> Result<Compared> {
         let Assertion { matchers, frame, .. } = &self.assertion;
         Ok(match &self.subject {
-            Subject::Elements(query) => self.assertion.judge_elements(&call.dom().await?.probe(query, true).await?),
+            Subject::Elements(query) => self.assertion.compare_elements(&call.dom().await?.probe(query, true).await?),
             Subject::Script(script) => {
                 let value = super::script::ask(call, frame.as_deref(), script, Reading::Value).await?;
-                value.map(|value| matchers.or_truthy().judge(&value))
+                value.map(|value| matchers.or_truthy().compare(&value))
             }
             Subject::Field(path) => match at_path(reply, path).unwrap_or_default() {
                 Value::Null if !matchers.ask_for_absence() => Err("the reply has no such field".into()),
-                value => Ok(matchers.or_truthy().judge(&value)),
+                value => Ok(matchers.or_truthy().compare(&value)),
             },
         })
     }
 
-    fn failure(&self, code: Code, name: &str, outcome: &Outcome) -> crate::error::Error {
+    fn failure(&self, code: Code, name: &str, outcome: &AssertionResult) -> crate::error::Error {
         let Assertion { js, selector, field, .. } = &self.assertion;
         let subject = [js, selector, field].into_iter().flatten().next().map_or("", |subject| subject.trim());
         let cause = outcome.error.clone().unwrap_or_else(|| {
@@ -191,12 +200,12 @@ impl Valid {
     }
 }
 
-impl Outcome {
-    fn of(judged: Judged) -> Self {
-        let telling =
-            judged.map(|verdicts| verdicts.into_iter().reduce(|first, next| if first.holds { next } else { first }));
-        match telling {
-            Ok(Some(Verdict { matcher, expected, actual, holds })) => {
+impl AssertionResult {
+    fn of(compared: Compared) -> Self {
+        let decisive = compared
+            .map(|comparisons| comparisons.into_iter().reduce(|first, next| if first.holds { next } else { first }));
+        match decisive {
+            Ok(Some(Comparison { matcher, expected, actual, holds })) => {
                 Self { passed: holds, matcher: Some(matcher), expected, actual: shortened(actual), ..Self::default() }
             }
             other => Self { error: other.err(), ..Self::default() },

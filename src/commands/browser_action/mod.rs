@@ -6,24 +6,27 @@ pub mod xml;
 use std::{path::PathBuf, sync::Arc};
 
 use parking_lot::Mutex;
-use request::{Given, Params, Step, Verb};
+use request::{Given, Operation, Params, Verb};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{
-    Call, Command, Group,
-    action::{Acting, PopupOptions, Receipt},
+    action::{PopupOptions, Receipt},
     capture,
     navigation::destination,
-    registry::Queue,
     start::BrowserInfo,
 };
 use crate::{
     backend::{Button, Input},
     error::{Code, Result},
-    page::{Action, Aim, Encoding, Format, NAVIGATION_TIMEOUT, Scrolled, WaitUntil},
-    tasks::{Feature, LAUNCH_TIMEOUT, Task, TaskSpec, files},
+    page::{
+        Encoding, Format, NAVIGATION_TIMEOUT, WaitUntil,
+        action::{Action, Aim, Scrolled},
+        keys,
+    },
+    protocol::{Call, Command, Group, Queue, Tag},
+    tasks::{Feature, LAUNCH_TIMEOUT, Task, TaskSpec},
 };
 
 pub fn group() -> Group {
@@ -32,9 +35,11 @@ pub fn group() -> Group {
     }
     let command =
         Command::new("browser_action", "Acts as a person does, and answers with a picture of the finished page.", run)
+            .tag(Tag::TakesText)
+            .tag(Tag::TakesAction)
             .example(json!({"action": "click", "coordinate": "450,300"}))
             .acts()
-            .check(|params| Params::read(params)?.step().map(drop))
+            .check(|params| Params::read(params)?.operation().map(drop))
             .queue(|params| if launches(params) { Queue::NewTask } else { Queue::Task })
             .own_timeout(|_, params| launches(params).then_some(LAUNCH_TIMEOUT + NAVIGATION_TIMEOUT));
     Group { name: "Browser actions", commands: vec![command] }
@@ -83,26 +88,26 @@ struct Seen {
 
 async fn run(call: Call, Given(params): Given) -> Result<Reply> {
     let mut reply = Reply::default();
-    let acting = match params.step()? {
-        Step::Launch(url) => return launch(&call, &params, url).await,
-        Step::Close => {
+    let action = match params.operation()? {
+        Operation::Launch(url) => return launch(&call, &params, url).await,
+        Operation::Close => {
             if let Ok(task) = call.task() {
                 call.service.close(&task, "a client closed it", false).await?;
             }
             return call.id().map(|_| reply);
         }
-        Step::Pointer(coordinate, clicks) => {
+        Operation::Pointer(coordinate, clicks) => {
             let at = coordinate.within(call.page().await?.viewport().size);
-            let acting = call.act_at(at).await?;
+            let mut action = call.begin_at(at, params.options).await?;
             match clicks {
-                true => acting.action.click(at, Button::Left, 1).await?,
-                false => acting.action.send(&[Input::Move(at)]).await?,
+                true => action.click_at(at, Button::Left, 1).await?,
+                false => action.send(&[Input::Move(at)]).await?,
             }
-            acting
+            action
         }
-        Step::Type => {
-            let acting = call.act(Aim::Focus).await?;
-            let (action, focused) = (&acting.action, &acting.action.focused);
+        Operation::Type => {
+            let mut action = call.begin(Aim::Focus, params.options).await?;
+            let focused = &action.focused;
             if !focused.editable {
                 let message =
                     "nothing that takes text has the focus; click a field first, or use `press` for a single key";
@@ -110,41 +115,42 @@ async fn run(call: Call, Given(params): Given) -> Result<Reply> {
             }
             // A tab may carry the rest of the text into a password field.
             let may_be_password = focused.password || params.text.text.as_ref().is_some_and(|text| text.contains('\t'));
-            action.type_text(&params.text.resolve(&call, action.frame(), may_be_password).await?, None).await?;
-            acting
+            let text = params.text.resolve(&call, action.frame(), may_be_password).await?;
+            action.type_text(&text, None).await?;
+            action
         }
-        Step::Press(chord) => {
-            let acting = call.act(Aim::Focus).await?;
-            if acting.action.focused.password && chord.len() == 1 && !crate::page::keys::is_reserved(chord[0]) {
+        Operation::Press(chord) => {
+            let mut action = call.begin(Aim::Focus, params.options).await?;
+            if action.focused.password && chord.len() == 1 && !keys::is_reserved(chord[0]) {
                 call.redact(params.text.text.as_deref().unwrap_or_default());
             }
-            acting.action.press(&chord, 1).await?;
-            acting
+            action.press(&chord, 1).await?;
+            action
         }
-        Step::Scroll(direction) => {
+        Operation::Scroll(direction) => {
             let page = call.page().await?;
-            let acting = call.act(page.pointer().map_or(Aim::Frame(page.top()), Aim::Point)).await?;
+            let action = call.begin(page.pointer().map_or(Aim::Frame(page.top()), Aim::Point), params.options).await?;
             let distance = direction * f64::from(page.viewport().size.height);
-            reply.scrolled = Some(acting.action.scroll(page.pointer(), distance).await?);
-            acting
+            reply.scrolled = Some(action.scroll(page.pointer(), distance).await?);
+            action
         }
-        Step::Resize(size) => capture::resize(&call, size).await?,
-        Step::Screenshot(path) => {
+        Operation::Resize(size) => capture::resize(&call, size, params.options).await?,
+        Operation::Screenshot(path) => {
             let task = call.task()?;
-            reply.path = path.map(|path| capture::resolve(&task, path)).transpose()?;
-            call.act(Aim::Focus).await?
+            reply.path = path.map(|path| task.files.resolve(path)).transpose()?;
+            call.begin(Aim::Focus, params.options).await?
         }
     };
-    let task = acting.task.clone();
+    let task = call.task()?;
     let encoding = params.coding.encoding(*task.feature::<Memory>().encoding.lock());
-    let seen = see(acting, &params, encoding).await?;
+    let seen = see(&call, action, encoding).await?;
     if let Some(path) = &reply.path {
         let format = Format::of_path(&path.to_string_lossy()).unwrap_or(Format::Png);
         match seen.receipt.picture.as_ref().filter(|picture| picture.format == format) {
-            Some(picture) => files::store(&task.config, path, &picture.bytes).await?,
+            Some(picture) => task.files.store(path, &picture.bytes).await?,
             None => {
                 let picture = task.page().await?.screenshot(None, Encoding { format, ..encoding }).await?;
-                files::store(&task.config, path, &picture.bytes).await?
+                task.files.store(path, &picture.bytes).await?
             }
         }
     }
@@ -159,16 +165,18 @@ async fn launch(call: &Call, params: &Params, url: &str) -> Result<Reply> {
     let encoding = params.coding.encoding(Encoding::default());
     *starting.task.feature::<Memory>().encoding.lock() = encoding;
     let page = starting.task.page().await?;
-    let acting = call.acting(Action::load(&page).await?)?;
+    let mut action = call.action(params.options).await?;
+    action.begin_load(&page).await?;
     let arrival = page.navigate(&to, WaitUntil::DomContentLoaded, NAVIGATION_TIMEOUT).await?;
-    let seen = see(acting, params, encoding).await?;
+    let seen = see(call, action, encoding).await?;
     let browser = BrowserInfo::of(&starting.keep().browser);
     Ok(Reply { seen: Some(seen), browser: Some(browser), status: Some(arrival.status), ..Reply::default() })
 }
 
-async fn see(acting: Acting, params: &Params, encoding: Encoding) -> Result<Seen> {
-    let task = acting.task.clone();
-    let receipt = acting.finish_with_picture(params.options, Some(PopupOptions::default()), Some(encoding)).await?;
+async fn see(call: &Call, mut action: Action, encoding: Encoding) -> Result<Seen> {
+    let task = call.task()?;
+    action.picture = Some(encoding);
+    let receipt = call.finish(action, Some(PopupOptions::default())).await?;
     let picture =
         receipt.picture.as_ref().ok_or_else(|| Code::CaptureFailed.error("the tab closed before its picture"))?;
     Ok(Seen {

@@ -1,5 +1,7 @@
 //! Reads what a `browser_action` asks for, from its parameters or their XML form.
 
+use std::sync::LazyLock;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -10,13 +12,16 @@ use crate::{
     commands::{
         action::ActionOptions,
         capture::Coding,
-        params,
         start::{SizeParam, Start},
         text::Text,
     },
     config::Size,
     error::{Code, Result},
     page::keys,
+    protocol::{
+        params,
+        schema::{Shape, schema_of},
+    },
 };
 
 const METHOD: &str = "browser_action";
@@ -86,7 +91,7 @@ impl TryFrom<Value> for Given {
     }
 }
 
-pub enum Step<'a> {
+pub enum Operation<'a> {
     Launch(&'a str),
     /// With a click, or only a move.
     Pointer(Coordinate, bool),
@@ -101,34 +106,34 @@ pub enum Step<'a> {
 impl Params {
     /// From validated parameters, with those in `xml` taken in.
     pub fn read(given: &Value) -> Result<Self> {
+        static SCHEMA: LazyLock<Value> = LazyLock::new(schema_of::<Params>);
         let mut given = given.clone();
         if let Some(Value::String(xml)) = given.as_object_mut().and_then(|given| given.remove("xml")) {
             for (name, value) in xml::children(&xml).map_err(|cause| params::invalid(METHOD, vec![cause]))? {
                 given[name] = value.into();
             }
-            let schema = crate::commands::find(METHOD)?.params_schema();
-            given = params::normalize(METHOD, &[schema], given)?.0;
+            given = params::normalize(METHOD, &[Shape(&SCHEMA)], given)?.0;
         }
         Self::deserialize(given).map_err(|cause| params::invalid(METHOD, vec![cause.to_string()]))
     }
 
-    pub fn step(&self) -> Result<Step<'_>> {
+    pub fn operation(&self) -> Result<Operation<'_>> {
         let missing = |name: &str| params::invalid(METHOD, vec![format!("this action needs `{name}`")]);
         let coordinate = || self.coordinate.as_deref().ok_or_else(|| missing("coordinate")).and_then(Coordinate::parse);
         Ok(match self.action.ok_or_else(|| params::invalid(METHOD, vec!["`action` is required".into()]))? {
-            Verb::Launch => {
-                Step::Launch(self.url.as_deref().filter(|url| !url.trim().is_empty()).ok_or_else(|| missing("url"))?)
-            }
-            Verb::Click => Step::Pointer(coordinate()?, true),
-            Verb::Hover => Step::Pointer(coordinate()?, false),
+            Verb::Launch => Operation::Launch(
+                self.url.as_deref().filter(|url| !url.trim().is_empty()).ok_or_else(|| missing("url"))?,
+            ),
+            Verb::Click => Operation::Pointer(coordinate()?, true),
+            Verb::Hover => Operation::Pointer(coordinate()?, false),
             Verb::Type if self.text.is_missing() => return Err(missing("text")),
-            Verb::Type => Step::Type,
-            Verb::Press => Step::Press(keys::chord(self.text.text.as_deref().ok_or_else(|| missing("text"))?)?),
-            Verb::ScrollDown => Step::Scroll(1.0),
-            Verb::ScrollUp => Step::Scroll(-1.0),
-            Verb::Resize => Step::Resize(self.size.as_ref().ok_or_else(|| missing("size"))?.size()?),
-            Verb::Screenshot => Step::Screenshot(self.path.as_deref().filter(|path| !path.trim().is_empty())),
-            Verb::Close => Step::Close,
+            Verb::Type => Operation::Type,
+            Verb::Press => Operation::Press(keys::chord(self.text.text.as_deref().ok_or_else(|| missing("text"))?)?),
+            Verb::ScrollDown => Operation::Scroll(1.0),
+            Verb::ScrollUp => Operation::Scroll(-1.0),
+            Verb::Resize => Operation::Resize(self.size.as_ref().ok_or_else(|| missing("size"))?.size()?),
+            Verb::Screenshot => Operation::Screenshot(self.path.as_deref().filter(|path| !path.trim().is_empty())),
+            Verb::Close => Operation::Close,
         })
     }
 

@@ -6,12 +6,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{ElementOptions, Hit, OnElement, Search, Step, check_target, read};
+use super::{ElementOptions, Hit, OnElement, Search, check_target, read};
 use crate::{
     backend::Button,
-    commands::{Call, Command, action::PopupOptions},
+    commands::action::PopupOptions,
     error::Result,
-    page::dom::{Actionability, Click, ClickMode, Query, Selector, Target},
+    page::{
+        action::{Action, Click, ClickMode},
+        dom::{Actionability, Query, Request, Selector, Target},
+    },
+    protocol::{Call, Command},
 };
 
 pub fn commands() -> Vec<Command> {
@@ -20,20 +24,23 @@ pub fn commands() -> Vec<Command> {
         Command::new("click_element_by_index", "Clicks an element once it is ready.", |call, params| {
             on_target(call, params, 1)
         })
+        .by_selector("click_element_by_selector")
+        .default_tool("click", &["index", "selector"])
         .example(index()),
         Command::new("click_element_by_selector", "Clicks an element once it is ready.", |call, params| {
             on_target(call, params, 1)
         })
         .example(selector()),
-        Command::new("mouse_click_by_selector", "The same as `click_element_by_selector`.", |call, params| {
-            on_target(call, params, 1)
-        })
-        .example(json!({"selector": "text=report.pdf", "button": "right"})),
+        Command::new("mouse_click_by_selector", "", |call, params| on_target(call, params, 1))
+            .alias_of("click_element_by_selector")
+            .example(json!({"selector": "text=report.pdf", "button": "right"})),
         Command::new("double_click_element_by_index", "Double-clicks an element.", |call, params| {
             on_target(call, params, 2)
         })
         .example(index()),
-        Command::new("hover_element_by_index", "Moves the pointer onto an element.", hover).example(index()),
+        Command::new("hover_element_by_index", "Moves the pointer onto an element.", hover)
+            .default_tool("hover", &["index", "selector"])
+            .example(index()),
         Command::new(
             "hover_and_click",
             "Hovers over an element until the page has settled, then clicks it.",
@@ -76,11 +83,11 @@ struct Clicked {
     hit: Hit,
 }
 
-async fn click(step: Step, query: &Query, how: How, usual_count: usize) -> Result<Clicked> {
+async fn click(call: &Call, mut action: Action, query: &Query, how: How, usual_count: usize) -> Result<Clicked> {
     let mode = if how.mode == ClickMode::Auto { ClickMode::Native } else { how.mode };
-    let click = Click { mode, button: how.button, count: how.click_count.unwrap_or(usual_count) };
-    let acted = step.dom.click(query, click, step.timeout).await?;
-    Ok(Clicked { mode, hit: step.finish(acted, Some(how.popup)).await?.0 })
+    let click = Click { mode, button: how.button, count: how.click_count.unwrap_or(usual_count), modifier: None };
+    let element = action.click(query, click, action.settle).await?;
+    Ok(Clicked { mode, hit: Hit::new(&element, call.finish(action, Some(how.popup)).await?) })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -92,7 +99,7 @@ struct OnTarget {
 }
 
 async fn on_target(call: Call, OnTarget { target, how }: OnTarget, count: usize) -> Result<Clicked> {
-    click(Step::start(&call, how.options).await?, &target.query()?, how, count).await
+    click(&call, how.options.action(&call).await?, &target.query()?, how, count).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -113,7 +120,7 @@ impl ByText {
 }
 
 async fn by_text(call: Call, params: ByText) -> Result<Clicked> {
-    click(Step::start(&call, params.how.options).await?, &params.query()?, params.how, 1).await
+    click(&call, params.how.options.action(&call).await?, &params.query()?, params.how, 1).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -135,13 +142,13 @@ impl ByRole {
 }
 
 async fn by_role(call: Call, params: ByRole) -> Result<Clicked> {
-    click(Step::start(&call, params.how.options).await?, &params.query()?, params.how, 1).await
+    click(&call, params.how.options.action(&call).await?, &params.query()?, params.how, 1).await
 }
 
 async fn hover(call: Call, OnElement { target, options }: OnElement) -> Result<Hit> {
-    let step = Step::start(&call, options).await?;
-    let acted = step.dom.hover(&target.query()?, step.timeout).await?;
-    Ok(step.finish(acted, None).await?.0)
+    let mut action = options.action(&call).await?;
+    let element = action.hover(&target.query()?).await?;
+    Ok(Hit::new(&element, call.finish(action, None).await?))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -157,16 +164,17 @@ struct HoverAndClick {
 
 async fn hover_and_click(call: Call, params: HoverAndClick) -> Result<Clicked> {
     let (query, how) = (params.click.target.query()?, params.click.how);
-    let step = Step::start(&call, how.options).await?;
-    step.dom.hover(&query, step.timeout).await?.action.settle_step().await?;
+    let mut action = how.options.action(&call).await?;
+    action.hover(&query).await?;
+    action.settle_step().await?;
     tokio::time::sleep(Duration::from_millis(params.hover_delay_ms)).await;
-    click(step, &query, how, 1).await
+    click(&call, action, &query, how, 1).await
 }
 
 async fn focus(call: Call, OnElement { target, options }: OnElement) -> Result<Hit> {
-    let step = Step::start(&call, options).await?;
+    let mut action = options.action(&call).await?;
     let needs = Actionability { enabled: true, ..Actionability::IN_VIEW };
-    let acted = step.dom.find(&target.query()?, needs, step.timeout).await?.begin().await?;
-    acted.element.run::<Value>("focus", Value::Null).await?;
-    Ok(step.finish(acted, None).await?.0)
+    let element = action.find(&target.query()?, Request::ready(needs)).await?;
+    action.operate::<Value>(&element, "focus", Value::Null).await?;
+    Ok(Hit::new(&element, call.finish(action, None).await?))
 }

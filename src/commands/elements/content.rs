@@ -6,9 +6,9 @@ use serde_json::{Map, Value, json};
 
 use super::check_scope;
 use crate::{
-    commands::{Call, Command},
     error::Result,
     page::dom::Target,
+    protocol::{Call, Command},
 };
 
 const DEFAULT_CHARS: usize = 20_000;

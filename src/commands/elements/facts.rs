@@ -12,33 +12,37 @@ use super::{
 };
 use crate::{
     backend::Rect,
-    commands::{Call, Command},
     error::{Code, Result},
-    page::dom::{Actionability, Element, Request, Target, Toggle},
+    page::action::Toggle,
+    page::dom::{Actionability, Element, Request, Target},
+    protocol::{Call, Command},
 };
 
 const DEFAULT_CHARS: usize = 100_000;
 
 pub fn commands() -> Vec<Command> {
     let commands = [
-        Command::new("get_element_text", "Gives the text that an element shows.", text),
-        Command::new("get_element_html", "Gives an element's inner HTML.", html),
-        Command::new("get_element_value", "Gives a field's live value.", value),
-        Command::new("get_element_count", "Counts a selector's matches.", count),
+        Command::new("get_element_text", "Gives the text that an element shows.", text).result_field("text"),
+        Command::new("get_element_html", "Gives an element's inner HTML.", html).result_field("html"),
+        Command::new("get_element_value", "Gives a field's live value.", value).result_field("value"),
+        Command::new("get_element_count", "Counts a selector's matches.", count).result_field("count"),
         Command::new("get_element_box", "Gives an element's box in the viewport.", rect),
-        Command::new("is_visible", "Says whether an element can be seen, at most by scrolling.", visible),
-        Command::new("is_enabled", "Says whether an element is enabled.", enabled),
-        Command::new("is_checked", "Says whether a checkbox, radio button or switch is checked.", checked),
+        Command::new("is_visible", "Says whether an element can be seen, at most by scrolling.", visible)
+            .result_field("visible"),
+        Command::new("is_enabled", "Says whether an element is enabled.", enabled).result_field("enabled"),
+        Command::new("is_checked", "Says whether a checkbox, radio button or switch is checked.", checked)
+            .result_field("checked"),
         Command::new("get_dropdown_options", "Lists the options of a select, combobox or listbox.", options),
     ];
     let attribute = Command::new("get_element_attribute", "Gives an attribute of an element.", attribute)
+        .result_field("value")
         .example(json!({"index": 3, "name": "href"}));
     let commands = commands.map(|command| command.example(json!({"selector": "#total"})));
     commands.into_iter().chain([attribute]).map(|command| command.check(check_target)).collect()
 }
 
 /// An index means nothing in a replay, so the history gets a locator for it.
-async fn look(call: &Call, target: &Target, request: Request) -> Result<Element> {
+async fn resolve(call: &Call, target: &Target, request: Request) -> Result<Element> {
     let request = Request { describe: target.index.is_some(), ..request };
     let element = call.dom().await?.resolve(&target.query()?, &request, Duration::ZERO).await?;
     if request.describe {
@@ -53,11 +57,11 @@ async fn fact<T: DeserializeOwned>(
     operation: &'static str,
     argument: Value,
 ) -> Result<T> {
-    look(call, target, Request::operation(operation, argument)).await?.take_value()
+    resolve(call, target, Request::operation(operation, argument)).await?.take_value()
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Stretch {
+struct TextRange {
     #[serde(flatten)]
     target: Target,
     #[serde(flatten)]
@@ -71,7 +75,7 @@ struct Text {
     excerpt: Excerpt,
 }
 
-async fn text(call: Call, Stretch { target, span }: Stretch) -> Result<Text> {
+async fn text(call: Call, TextRange { target, span }: TextRange) -> Result<Text> {
     fact(&call, &target, "text", span.argument(DEFAULT_CHARS)).await
 }
 
@@ -82,19 +86,19 @@ struct Html {
     excerpt: Excerpt,
 }
 
-async fn html(call: Call, Stretch { target, span }: Stretch) -> Result<Html> {
+async fn html(call: Call, TextRange { target, span }: TextRange) -> Result<Html> {
     let Text { text, excerpt } = fact(&call, &target, "html", span.argument(DEFAULT_CHARS)).await?;
     Ok(Html { html: text, excerpt })
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Valued {
+struct FieldValue {
     /// Absent for an attribute that is not set. A password reads `[redacted]`.
     value: Option<String>,
 }
 
-async fn value(call: Call, target: Target) -> Result<Valued> {
-    Ok(Valued { value: fact(&call, &target, "value", Value::Null).await? })
+async fn value(call: Call, target: Target) -> Result<FieldValue> {
+    Ok(FieldValue { value: fact(&call, &target, "value", Value::Null).await? })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -105,8 +109,8 @@ struct Attribute {
     name: String,
 }
 
-async fn attribute(call: Call, Attribute { target, name }: Attribute) -> Result<Valued> {
-    Ok(Valued { value: fact(&call, &target, "attribute", json!(name.trim())).await? })
+async fn attribute(call: Call, Attribute { target, name }: Attribute) -> Result<FieldValue> {
+    Ok(FieldValue { value: fact(&call, &target, "attribute", json!(name.trim())).await? })
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -127,7 +131,7 @@ async fn count(call: Call, target: Target) -> Result<Count> {
 }
 
 async fn rect(call: Call, target: Target) -> Result<Rect> {
-    look(&call, &target, Request::default()).await?.rect().await
+    resolve(&call, &target, Request::default()).await?.rect().await
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -153,7 +157,7 @@ async fn enabled(call: Call, target: Target) -> Result<Enabled> {
 }
 
 async fn field_fact<T: DeserializeOwned>(call: &Call, target: &Target, operation: &'static str) -> Result<T> {
-    look(
+    resolve(
         call,
         target,
         Request { needs: Actionability::PRESENT.of_field(), ..Request::operation(operation, Value::Null) },

@@ -2,21 +2,29 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{ElementOptions, Hit, OnElement, Search, Step, check_target, read};
+use super::{ElementOptions, Hit, OnElement, Search, check_target, read};
 use crate::{
-    commands::{Call, Command, text::Text},
+    commands::text::Text,
     error::{Code, Result},
-    page::dom::{Acted, ClickMode, FillMode, Query, Selector, Target},
+    page::{
+        action::{Action, ClickMode, FillMode},
+        dom::{Element, Query, Selector, Target},
+    },
+    protocol::{Call, Command, Tag},
 };
 
 pub fn commands() -> Vec<Command> {
     let index = || json!({"index": 3});
     let with_text = [
         Command::new("input_text", "Replaces a field's value, and reads it back.", input)
+            .by_selector("input_text_by_selector")
+            .default_tool("type", &["index", "selector", "text", "secret"])
+            .tag(Tag::ReplacesValue)
             .example(json!({"index": 3, "text": "Ann"})),
         Command::new("input_text_by_selector", "Replaces a field's value, and reads it back.", input)
+            .tag(Tag::ReplacesValue)
             .example(json!({"selector": "placeholder=Search", "text": "tea"})),
         Command::new("type_text", "Types into a field, and keeps its old value.", type_text)
             .example(json!({"index": 3, "text": "!"})),
@@ -35,9 +43,12 @@ pub fn commands() -> Vec<Command> {
         .example(index()),
     ];
     let by_label = Command::new("input_text_by_label", "Replaces the value of the field with a label.", by_label)
+        .tag(Tag::ReplacesValue)
+        .tag(Tag::TakesText)
         .example(json!({"label": "Email", "text": "ann@example.com"}))
         .check(|params| read::<ByLabel>(params)?.query().and(require(&read(params)?)));
-    let with_text = with_text.map(|command| command.check(|params| check_target(params).and(require(&read(params)?))));
+    let with_text = with_text
+        .map(|command| command.tag(Tag::TakesText).check(|params| check_target(params).and(require(&read(params)?))));
     with_text
         .into_iter()
         .chain([by_label])
@@ -55,24 +66,21 @@ pub fn plain(text: &str) -> Result<Text> {
     read(&json!({"text": text}))
 }
 
-impl Step {
-    /// Enters text in a field, and gives that text for the read-back.
-    pub(super) async fn enter(
-        &self,
-        call: &Call,
-        query: &Query,
-        text: &Text,
-        mode: FillMode,
-    ) -> Result<(Acted, String)> {
-        let acted = self.dom.begin_fill(query, mode, self.timeout).await?;
-        if text.secret.is_some() {
-            acted.element.run::<serde_json::Value>("conceal", serde_json::Value::Null).await?;
-        }
-        let text = text.resolve(call, &acted.element.frame(), acted.element.password).await?;
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        acted.fill(&text, mode).await?;
-        Ok((acted, text))
+/// Enters text in a field, and gives both for the read-back.
+pub async fn enter(
+    call: &Call,
+    action: &mut Action,
+    query: &Query,
+    text: &Text,
+    mode: FillMode,
+) -> Result<(Element, String)> {
+    let field = action.find_field(query, mode).await?;
+    if text.secret.is_some() {
+        field.run::<Value>("conceal", Value::Null).await?;
     }
+    let text = text.resolve(call, &field.frame(), field.password).await?.replace("\r\n", "\n").replace('\r', "\n");
+    action.fill(&field, &text, mode).await?;
+    Ok((field, text))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -99,9 +107,9 @@ struct Filled {
 
 async fn fill(call: &Call, query: &Query, text: &Text, mode: FillMode, options: ElementOptions) -> Result<Filled> {
     let mode = if matches!(mode, FillMode::Auto | FillMode::Native) { FillMode::Fill } else { mode };
-    let step = Step::start(call, options).await?;
-    let (acted, text) = step.enter(call, query, text, mode).await?;
-    let (hit, element) = step.finish(acted, None).await?;
+    let mut action = options.action(call).await?;
+    let (element, text) = enter(call, &mut action, query, text, mode).await?;
+    let hit = Hit::new(&element, call.finish(action, None).await?);
     Ok(Filled { value: element.confirm_fill(&text, mode).await?, mode, committed: mode != FillMode::Js, hit })
 }
 
@@ -180,9 +188,9 @@ async fn select(call: Call, Select { text, mode, element }: Select) -> Result<Se
         Options::One(text) => vec![text],
         Options::Several(texts) => texts,
     };
-    let step = Step::start(&call, element.options).await?;
-    let (acted, selected) = step.dom.select(&element.target.query()?, &wanted, mode, step.timeout).await?;
-    let (hit, list) = step.finish(acted, None).await?;
+    let mut action = element.options.action(&call).await?;
+    let (list, selected) = action.select(&element.target.query()?, &wanted, mode, action.settle).await?;
+    let hit = Hit::new(&list, call.finish(action, None).await?);
     list.confirm_choice(&selected).await?;
     Ok(Selected { selected, hit })
 }
@@ -205,9 +213,9 @@ struct Checked {
 }
 
 async fn set(call: Call, Set { target, mode, options }: Set, checked: bool) -> Result<Checked> {
-    let step = Step::start(&call, options).await?;
-    let acted = step.dom.set_checked(&target.query()?, checked, mode, step.timeout).await?;
-    let (hit, element) = step.finish(acted, None).await?;
+    let mut action = options.action(&call).await?;
+    let element = action.set_checked(&target.query()?, checked, mode, action.settle).await?;
+    let hit = Hit::new(&element, call.finish(action, None).await?);
     element.confirm_checked(checked).await?;
     Ok(Checked { checked, hit })
 }

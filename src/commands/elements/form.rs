@@ -6,11 +6,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{ElementOptions, Step, fields::plain, read};
+use super::{
+    ElementOptions,
+    fields::{enter, plain},
+    read,
+};
 use crate::{
-    commands::{Call, Command, action::Receipt, text::Text},
-    error::{Code, Effect, Error, Result},
-    page::dom::{Acted, Actionability, ClickMode, Element, FillMode, Query, Request, Selector, Target},
+    commands::{action::Receipt, text::Text},
+    error::{Code, Error, Result},
+    page::{
+        action::{Action, ClickMode, FillMode, Settle},
+        dom::{Actionability, Element, Query, Request, Selector, Target},
+    },
+    protocol::{Call, Command, Tag},
 };
 
 const MAX_FIELDS: usize = 200;
@@ -20,6 +28,9 @@ pub fn commands() -> Vec<Command> {
     let fields = json!([{"label": "Name", "value": "Ann"}, {"selector": "#country", "value": "Peru"}, {"index": 7, "value": true}]);
     vec![
         Command::new("fill_form", "Sets text fields, lists and checkboxes in order, and reads each back.", fill_form)
+            .default_tool("fill_form", &["fields"])
+            .tag(Tag::ReplacesValue)
+            .tag(Tag::TakesText)
             .example(json!({"fields": fields}))
             .check(|params| read::<Form>(params)?.queries().map(drop))
             .own_timeout(|_, params| {
@@ -113,16 +124,22 @@ enum Kind {
 }
 
 /// Sends the input for one field, and gives what it should hold once the page has settled.
-async fn set(call: &Call, step: &Step, query: &Query, field: &Field) -> Result<(Acted, FieldValue)> {
+async fn set(
+    call: &Call,
+    action: &mut Action,
+    query: &Query,
+    field: &Field,
+    then: Settle,
+) -> Result<(Element, FieldValue)> {
     let request = Request { needs: Actionability::PRESENT.of_field(), ..Request::operation("fieldKind", Value::Null) };
-    let kind = step.dom.resolve(query, &request, step.timeout).await?.take_value()?;
+    let kind = action.inspect(query, &request).await?.take_value()?;
     let refuse = |takes: &str| Err(Code::InvalidArgument.error(format!("{query} takes {takes}")));
     let value = field.value.clone().or_else(|| field.text.text.clone().map(FieldValue::Text));
     let wanted = match (kind, value) {
         (Kind::Text, value @ (None | Some(FieldValue::Text(_)))) => {
             let text = if let Some(FieldValue::Text(text)) = value { plain(&text)? } else { field.text.clone() };
-            let (acted, text) = step.enter(call, query, &text, FillMode::Fill).await?;
-            return Ok((acted, FieldValue::Text(text)));
+            let (element, text) = enter(call, action, query, &text, FillMode::Fill).await?;
+            return Ok((element, FieldValue::Text(text)));
         }
         (Kind::Text, _) => return refuse("text"),
         (Kind::Toggle, value) => {
@@ -132,7 +149,7 @@ async fn set(call: &Call, step: &Step, query: &Query, field: &Field) -> Result<(
                 _ => return refuse("true or false"),
             };
             return Ok((
-                step.dom.set_checked(query, checked, ClickMode::Native, step.timeout).await?,
+                action.set_checked(query, checked, ClickMode::Native, then).await?,
                 FieldValue::Checked(checked),
             ));
         }
@@ -140,8 +157,8 @@ async fn set(call: &Call, step: &Step, query: &Query, field: &Field) -> Result<(
         (Kind::List, Some(FieldValue::Options(options))) => options,
         (Kind::List, _) => return refuse("an option's label or value"),
     };
-    let (acted, chosen) = step.dom.select(query, &wanted, ClickMode::Native, step.timeout).await?;
-    Ok((acted, FieldValue::Options(chosen)))
+    let (element, chosen) = action.select(query, &wanted, ClickMode::Native, then).await?;
+    Ok((element, FieldValue::Options(chosen)))
 }
 
 async fn confirm(element: Element, wanted: FieldValue) -> Result<FilledField> {
@@ -157,24 +174,23 @@ async fn confirm(element: Element, wanted: FieldValue) -> Result<FilledField> {
 }
 
 async fn fill_form(call: Call, form: Form) -> Result<FilledForm> {
-    let queries = form.queries()?;
-    let step = Step::start(&call, form.options).await?;
-    let mut fields = Vec::new();
+    let (queries, mut fields) = (form.queries()?, Vec::new());
+    let mut action = form.options.action(&call).await?;
     let outcome = async {
         let last = queries.len() - 1;
         for (query, field) in queries[..last].iter().zip(&form.fields) {
-            let (Acted { action, element }, wanted) = set(&call, &step, query, field).await?;
+            let (element, wanted) = set(&call, &mut action, query, field, Settle::Step).await?;
             action.settle_step().await?;
             fields.push(confirm(element, wanted).await?);
         }
-        let (acted, wanted) = set(&call, &step, &queries[last], &form.fields[last]).await?;
-        let (hit, element) = step.finish(acted, None).await?;
+        let then = action.settle;
+        let (element, wanted) = set(&call, &mut action, &queries[last], &form.fields[last], then).await?;
+        let receipt = call.finish(action, None).await?;
         fields.push(confirm(element, wanted).await?);
-        Ok(hit.receipt)
+        Ok(receipt)
     };
     match outcome.await {
         Ok(receipt) => Ok(FilledForm { fields, receipt }),
-        Err(error) if fields.is_empty() => Err(in_field(0, error).with("fields", fields)),
-        Err(error) => Err(in_field(fields.len(), error).with_effect(Effect::Ran).with("fields", fields)),
+        Err(error) => Err(in_field(fields.len(), error).with("fields", fields)),
     }
 }

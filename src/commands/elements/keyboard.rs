@@ -7,23 +7,24 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    ElementOptions, Step, check_scope,
+    ElementOptions, check_scope,
     fields::{plain, require},
     read,
 };
 use crate::{
     backend::Input,
     commands::{
-        Call, Command,
-        action::{Acting, ActionOptions, Receipt},
+        action::{ActionOptions, Receipt},
         text::Text,
     },
     error::{Code, Result},
     page::{
-        Aim, Focused,
-        dom::{Actionability, Target},
+        Frame,
+        action::{Action, Aim, Focused},
+        dom::{Actionability, Request, Target},
         keys,
     },
+    protocol::{Call, Command, Tag},
 };
 
 pub fn commands() -> Vec<Command> {
@@ -31,6 +32,9 @@ pub fn commands() -> Vec<Command> {
         Command::new("send_keys", "Presses a key or chord, or else types the text.", |call, params| {
             send(call, params, true)
         })
+        .text_param("keys")
+        .default_tool("press", &["keys"])
+        .tag(Tag::TakesText)
         .example(json!({"keys": "Control+a"}))
         .check(|params| read::<Keys>(params)?.chord(true).map(drop)),
         Command::new("press_key", "Presses a key or chord, and refuses an unknown name.", |call, params| {
@@ -43,6 +47,7 @@ pub fn commands() -> Vec<Command> {
             "Types text key by key, after focusing an element if one is named.",
             keyboard_type,
         )
+        .tag(Tag::TakesText)
         .example(json!({"text": "hello"}))
         .check(|params| check_scope(params).and(require(&read(params)?)))
         .own_timeout(|_, params| {
@@ -91,9 +96,7 @@ impl Keys {
     /// `None` for text that is to be typed.
     fn chord(&self, may_type: bool) -> Result<Option<Vec<char>>> {
         let text = self.name.text()?;
-        let is_modifier = |name: &str| {
-            keys::key(name.trim()).is_ok_and(|key| [keys::SHIFT, keys::CONTROL, keys::ALT, keys::META].contains(&key))
-        };
+        let is_modifier = |name: &str| keys::key(name.trim()).is_ok_and(|key| keys::MODIFIERS.contains(&key));
         let means_chord = text.split_once('+').is_some_and(|(first, _)| is_modifier(first));
         // "a " is two characters, though "Enter " is a key.
         let is_padded_character = text.chars().count() > 1 && text.trim().chars().count() <= 1;
@@ -138,22 +141,22 @@ impl Sent {
 }
 
 /// The text to type where the focus is. A tab may carry the rest of it into a password field.
-async fn resolve(call: &Call, text: &Text, frame: &crate::page::Frame, password: bool) -> Result<String> {
+async fn resolve(call: &Call, text: &Text, frame: &Frame, password: bool) -> Result<String> {
     text.resolve(call, frame, password || text.text.as_ref().is_some_and(|text| text.contains('\t'))).await
 }
 
-async fn begin_keys(call: &Call, name: &KeyName) -> Result<Acting> {
-    let acting = call.act(Aim::Focus).await?;
-    if acting.action.focused.password && name.text()?.trim().chars().count() == 1 {
+async fn begin_keys(call: &Call, name: &KeyName, options: ActionOptions) -> Result<Action> {
+    let action = call.begin(Aim::Focus, options).await?;
+    if action.focused.password && name.text()?.trim().chars().count() == 1 {
         call.redact(name.text()?);
     }
-    Ok(acting)
+    Ok(action)
 }
 
 async fn send(call: Call, params: Keys, may_type: bool) -> Result<Sent> {
     let (chord, repeat) = (params.chord(may_type)?, params.repeat.unwrap_or(1));
-    let acting = begin_keys(&call, &params.name).await?;
-    let (action, focused) = (&acting.action, acting.action.focused.clone());
+    let mut action = begin_keys(&call, &params.name, params.options).await?;
+    let focused = action.focused.clone();
     let typed = if let Some(chord) = chord {
         action.press(&chord, repeat).await?;
         None
@@ -162,7 +165,7 @@ async fn send(call: Call, params: Keys, may_type: bool) -> Result<Sent> {
         action.type_text(&text, None).await?;
         Some(text.chars().count())
     };
-    Ok(Sent::new(focused, typed, acting.finish(params.options, None).await?))
+    Ok(Sent::new(focused, typed, call.finish(action, None).await?))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -180,36 +183,34 @@ struct Type {
 }
 
 async fn keyboard_type(call: Call, Type { text, delay_ms, target, options }: Type) -> Result<Sent> {
-    let mut step = Step::start(&call, options).await?;
+    let mut action = options.action(&call).await?;
     let (focused, locator) = if target.is_given() {
         // Terminals and editors take their keys through a field that cannot be seen.
-        let needs = Actionability { enabled: true, ..Actionability::PRESENT.of_field() };
-        let acted = step.dom.find(&target.query()?, needs, step.timeout).await?.begin().await?;
-        acted.element.run::<Value>("focusForTyping", Value::Null).await?;
-        step.acting.action = acted.action;
-        let focused = step.acting.action.focused_now().await?;
-        (Focused { password: focused.password || acted.element.password, ..focused }, Some(acted.element.locator))
+        let field = action.find(&target.query()?, Request::ready(Actionability::ENABLED.of_field())).await?;
+        field.run::<Value>("focusForTyping", Value::Null).await?;
+        let focused = action.focused_now().await?;
+        (Focused { password: focused.password || field.password, ..focused }, Some(field.locator))
     } else {
-        step.acting.action = step.dom.page.begin(Aim::Focus).await?;
-        (step.acting.action.focused.clone(), None)
+        action.begin(Aim::Focus).await?;
+        (action.focused.clone(), None)
     };
-    let text = resolve(&call, &text, step.acting.action.frame(), focused.password).await?;
-    step.acting.action.type_text(&text, delay_ms.map(Duration::from_millis)).await?;
-    let receipt = step.acting.finish(step.options, None).await?;
+    let text = resolve(&call, &text, action.frame(), focused.password).await?;
+    action.type_text(&text, delay_ms.map(Duration::from_millis)).await?;
+    let receipt = call.finish(action, None).await?;
     Ok(Sent { locator, ..Sent::new(focused, Some(text.chars().count()), receipt) })
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Hold {
+struct HeldKey {
     #[serde(flatten)]
     name: KeyName,
     #[serde(flatten)]
     options: ActionOptions,
 }
 
-async fn hold(call: Call, Hold { name, options }: Hold, stroke: fn(char) -> Input) -> Result<Receipt> {
+async fn hold(call: Call, HeldKey { name, options }: HeldKey, stroke: fn(char) -> Input) -> Result<Receipt> {
     let steps: Vec<_> = keys::chord(name.text()?)?.into_iter().map(stroke).collect();
-    let acting = begin_keys(&call, &name).await?;
-    acting.action.send(&steps).await?;
-    acting.finish(options, None).await
+    let mut action = begin_keys(&call, &name, options).await?;
+    action.send_and_hold(&steps).await?;
+    call.finish(action, None).await
 }

@@ -7,30 +7,29 @@ mod fields;
 mod form;
 mod keyboard;
 mod moves;
-mod state;
 
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-pub use state::{observed_diff, observed_state};
 
 use super::{
-    Call, Group,
-    action::{Acting, ActionOptions, PopupOptions, Receipt},
+    action::{ActionOptions, Receipt},
+    snapshot,
+    target::{check_scope, check_target, read},
 };
 use crate::{
-    error::{Code, Context, Result},
+    error::{Code, Result},
     page::{
-        Action,
-        dom::{ACTION_TIMEOUT, Acted, Brief, Dom, Element, Indices, Query, Selector, Target},
+        action::Action,
+        dom::{Brief, Dom, Element, Indices, Query, Selector, Target},
     },
+    protocol::{Call, Group},
     tasks::Feature,
 };
 
 pub fn page_group() -> Group {
-    Group { name: "Reading the page", commands: state::commands().into_iter().chain(content::commands()).collect() }
+    Group { name: "Reading the page", commands: snapshot::commands().into_iter().chain(content::commands()).collect() }
 }
 
 pub fn facts_group() -> Group {
@@ -54,22 +53,8 @@ impl Feature for Indices {}
 impl Call {
     /// The elements of the task's current tab.
     pub async fn dom(&self) -> Result<Dom> {
-        Ok(Dom { page: self.page().await?, indices: self.task()?.feature() })
+        Ok(Dom { page: self.page().await?, indices: self.task()?.feature(), progress: self.progress.clone() })
     }
-}
-
-fn read<'a, T: Deserialize<'a>>(params: &'a Value) -> Result<T> {
-    T::deserialize(params).context(Code::InvalidParams, "reading the parameters")
-}
-
-/// For `Command::check`: the parameters name one element, with a selector that parses.
-pub fn check_target(params: &Value) -> Result<()> {
-    read::<Target>(params)?.query().map(drop)
-}
-
-/// Likewise where the element is optional.
-pub fn check_scope(params: &Value) -> Result<()> {
-    read::<Target>(params)?.query_or_body().map(drop)
 }
 
 /// Parameters of every action on an element.
@@ -100,42 +85,24 @@ struct Hit {
     receipt: Receipt,
 }
 
-/// An action on an element. Its receipt covers all the steps that it takes.
-struct Step {
-    dom: Dom,
-    timeout: Duration,
-    options: ActionOptions,
-    acting: Acting,
+impl ElementOptions {
+    async fn action(self, call: &Call) -> Result<Action> {
+        let mut action = call.action(self.action).await?;
+        let latest = action.dom.indices.version();
+        if let Some(version) = self.snapshot_version.filter(|version| *version != latest) {
+            return Err(Code::StaleSnapshot.error(format!("snapshot {version} is not the latest, which is {latest}")));
+        }
+        if let Some(milliseconds) = self.timeout_ms {
+            action.target_timeout = Duration::from_millis(milliseconds);
+        }
+        Ok(action)
+    }
 }
 
-impl Step {
-    async fn start(call: &Call, options: ElementOptions) -> Result<Self> {
-        let dom = call.dom().await?;
-        let latest = dom.indices.version();
-        if let Some(version) = options.snapshot_version.filter(|version| *version != latest) {
-            let message = format!("snapshot {version} is not the latest, which is {latest}");
-            return Err(Code::StaleSnapshot.error(message));
-        }
-        let acting = call.acting(Action::load(&dom.page).await?)?;
-        let timeout = options.timeout_ms.map_or(ACTION_TIMEOUT, Duration::from_millis);
-        Ok(Self { dom, timeout, options: options.action, acting })
-    }
-
-    async fn finish(mut self, acted: Acted, popup: Option<PopupOptions>) -> Result<(Hit, Element)> {
-        let Acted { action, element } = acted;
-        self.acting.action = action;
-        let receipt = self.acting.finish(self.options, popup).await?;
-        let Element { hit, locator, matched, covered_by, .. } = &element;
-        Ok((
-            Hit {
-                hit: hit.clone(),
-                locator: locator.clone(),
-                matched: *matched,
-                covered_by: covered_by.clone(),
-                receipt,
-            },
-            element,
-        ))
+impl Hit {
+    fn new(element: &Element, receipt: Receipt) -> Self {
+        let Element { hit, locator, matched, covered_by, .. } = element;
+        Self { hit: hit.clone(), locator: locator.clone(), matched: *matched, covered_by: covered_by.clone(), receipt }
     }
 }
 

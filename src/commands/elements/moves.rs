@@ -4,15 +4,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{ElementOptions, Hit, Search, Step, check_scope, read};
+use super::{ElementOptions, Hit, Search, check_scope, read};
 use crate::{
     backend::Point,
-    commands::{Call, Command, action::Receipt},
+    commands::action::Receipt,
     error::{Code, Result},
     page::{
-        Aim, Scrolled,
-        dom::{Actionability, ClickMode, Drop, Query, Request, Selector, Target},
+        action::{Aim, ClickMode, DropTarget, Scrolled},
+        dom::{Actionability, Query, Request, Selector, Target},
     },
+    protocol::{Call, Command},
 };
 
 pub fn commands() -> Vec<Command> {
@@ -22,6 +23,7 @@ pub fn commands() -> Vec<Command> {
             .check(|params| read::<Drag>(params)?.plan().map(drop))
             .acts(),
         Command::new("scroll", "Scrolls the page, or the pane that is or holds an element.", scroll)
+            .default_tool("scroll", &["down", "numPages", "index"])
             .example(json!({"down": true, "numPages": 1}))
             .check(check_scope)
             .acts(),
@@ -56,12 +58,12 @@ struct Drag {
 }
 
 impl Drag {
-    fn plan(&self) -> Result<(Query, Drop)> {
+    fn plan(&self) -> Result<(Query, DropTarget)> {
         let (index, selector) = (self.target_index, self.target_selector.clone());
         let target = Target { index, selector, frame: self.source.frame.clone(), nth: None };
         let drop = match (target.is_given(), self.offset) {
-            (true, None) => Drop::On(target.query()?, self.target_position),
-            (false, Some(offset)) if self.target_position.is_none() => Drop::By(offset),
+            (true, None) => DropTarget::On(target.query()?, self.target_position),
+            (false, Some(offset)) if self.target_position.is_none() => DropTarget::By(offset),
             _ => {
                 return Err(Code::InvalidParams.error("give one of `targetIndex`, `targetSelector` and `offset`"));
             }
@@ -81,12 +83,13 @@ struct Dragged {
 
 async fn drag(call: Call, params: Drag) -> Result<Dragged> {
     let (query, drop) = params.plan()?;
-    let step = Step::start(&call, params.options).await?;
-    let (acted, destination) = match params.mode {
-        ClickMode::Js => step.dom.drag_by_script(&query, &drop, step.timeout).await?,
-        _ => step.dom.drag(&query, &drop, step.timeout).await?,
+    let mut action = params.options.action(&call).await?;
+    let (element, destination) = match params.mode {
+        ClickMode::Js => action.drag_by_script(&query, &drop).await?,
+        _ => action.drag(&query, &drop).await?,
     };
-    Ok(Dragged { target_locator: destination.map(|element| element.locator), hit: step.finish(acted, None).await?.0 })
+    let hit = Hit::new(&element, call.finish(action, None).await?);
+    Ok(Dragged { target_locator: destination.map(|element| element.locator), hit })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -117,15 +120,14 @@ async fn scroll(call: Call, Scroll { down, num_pages, target, options }: Scroll)
     let pages = num_pages.unwrap_or(1.0) * if down { 1.0 } else { -1.0 };
     if !target.is_given() && target.frame.is_none() {
         let page = call.page().await?;
-        let acting = call.act(Aim::Frame(page.top())).await?;
-        let scrolled = acting.action.scroll(None, pages * f64::from(page.viewport().size.height)).await?;
-        return Ok(ScrollReply { scrolled, locator: None, receipt: acting.finish(options.action, None).await? });
+        let action = call.begin(Aim::Frame(page.top()), options.action).await?;
+        let scrolled = action.scroll(None, pages * f64::from(page.viewport().size.height)).await?;
+        return Ok(ScrollReply { scrolled, locator: None, receipt: call.finish(action, None).await? });
     }
-    let step = Step::start(&call, options).await?;
-    let acted = step.dom.find(&target.query_or_body()?, Actionability::VISIBLE, step.timeout).await?.begin().await?;
-    let scrolled = acted.element.run("scrollPages", json!(pages)).await?;
-    let (Hit { locator, receipt, .. }, _) = step.finish(acted, None).await?;
-    Ok(ScrollReply { scrolled, locator: Some(locator), receipt })
+    let mut action = options.action(&call).await?;
+    let pane = action.find(&target.query_or_body()?, Request::ready(Actionability::VISIBLE)).await?;
+    let scrolled = action.operate(&pane, "scrollPages", json!(pages)).await?;
+    Ok(ScrollReply { scrolled, locator: Some(pane.locator), receipt: call.finish(action, None).await? })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -139,17 +141,12 @@ struct ToText {
 }
 
 async fn scroll_to_text(call: Call, ToText { text, search, options }: ToText) -> Result<Hit> {
-    let step = Step::start(&call, options).await?;
+    let mut action = options.action(&call).await?;
     let request = Request { first: true, ..Request::ready(Actionability::VISIBLE) };
-    let acted = step
-        .dom
-        .resolve(&search.query(Selector::text(&text, search.exact)?)?, &request, step.timeout)
-        .await?
-        .begin()
-        .await?;
-    acted.element.run::<Value>("reveal", Value::Null).await?;
-    if !acted.element.frame().id.is_top() {
-        step.dom.find(&acted.element.query(), Actionability::IN_VIEW, step.timeout).await?;
+    let element = action.find(&search.query(Selector::text(&text, search.exact)?)?, request).await?;
+    action.operate::<Value>(&element, "reveal", Value::Null).await?;
+    if !element.frame().id.is_top() {
+        action.inspect(&element.query(), &Request::ready(Actionability::IN_VIEW)).await?;
     }
-    Ok(step.finish(acted, None).await?.0)
+    Ok(Hit::new(&element, call.finish(action, None).await?))
 }

@@ -7,12 +7,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::control::not_in_control;
 use crate::{
-    backend::{Button, Input, Point},
-    commands::{Call, Command, registry::Nothing},
-    error::{Code, Effect, Result},
-    page::{Aim, HOOKS, Page, keys},
+    backend::{Button, CONTROL, Input, META, Point},
+    error::{Code, Result},
+    page::{
+        HOOKS, Page,
+        action::{Action, Aim},
+        dom::Dom,
+        keys,
+    },
+    protocol::{Call, Command, Nothing, Tag},
     tasks::{Feature, Task, live::Activity, queue::Side},
 };
 
@@ -22,13 +26,11 @@ const LET_GO_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub fn command() -> Command {
     let click = ["down", "up"].map(|kind| json!({"type": kind, "x": 450, "y": 300}));
-    Command::new(
-        "send_input",
-        "Sends mouse and keyboard events to the current tab. Actionability `take_control`.",
-        send,
-    )
-    .example(json!({"events": click}))
-    .immediate()
+    Command::new("send_input", "Sends mouse and keyboard events to the current tab. Needs `take_control`.", send)
+        .tag(Tag::ForPerson)
+        .tag(Tag::NeedsSocket)
+        .example(json!({"events": click}))
+        .immediate()
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -108,7 +110,7 @@ impl Pressed {
     fn note(&self, page: &Arc<Page>, step: Input) {
         let (Input::Down(button) | Input::Up(button)) = step else { return };
         let mut pressed = self.0.lock();
-        pressed.retain(|(held, on)| *held != button || (on.window != page.window && !on.is_closed()));
+        pressed.retain(|(held, on)| *held != button || (!Arc::ptr_eq(on, page) && !on.tab.is_closed()));
         pressed.extend((step == Input::Down(button)).then(|| (button, page.clone())));
     }
 }
@@ -118,7 +120,9 @@ pub async fn let_go(task: &Task) {
     let pressed = std::mem::take(&mut *task.feature::<Pressed>().0.lock());
     for (button, page) in pressed {
         let release = async {
-            page.begin(Aim::Point(page.pointer().unwrap_or_default())).await?.send(&[Input::Up(button)]).await
+            let mut action = Action::new(Dom { page: page.clone(), indices: task.feature(), progress: Arc::default() });
+            action.begin(Aim::Point(page.pointer().unwrap_or_default())).await?;
+            action.send(&[Input::Up(button)]).await
         };
         let _ = tokio::time::timeout(LET_GO_TIMEOUT, release).await;
     }
@@ -126,9 +130,7 @@ pub async fn let_go(task: &Task) {
 
 async fn send(call: Call, Events { events }: Events) -> Result<Nothing> {
     let task = call.task()?;
-    if !call.connection()?.seats.control(&task) {
-        return Err(not_in_control());
-    }
+    call.connection()?.controls.require(&task)?;
     let too_long = |event: &Event| event.text.as_ref().is_some_and(|text| text.chars().count() > MAX_TEXT_LENGTH);
     if events.len() > MAX_EVENTS || events.iter().any(too_long) {
         let message = format!("send_input takes at most {MAX_EVENTS} events, of {MAX_TEXT_LENGTH} characters each");
@@ -145,30 +147,33 @@ async fn send(call: Call, Events { events }: Events) -> Result<Nothing> {
         }
     }
     let ticket = call.service.queues.enter_on(Side::Person, &task.id)?;
-    ticket.turn("send_input").await;
-    let outcome = ticket.cancelled.run_until_cancelled(perform_all(&task, gestures)).await;
+    ticket.reach_front("send_input").await;
+    let outcome = ticket.cancelled.run_until_cancelled(perform_all(&call, gestures)).await;
     outcome.unwrap_or_else(|| Err(Code::CommandCancelled.error("send_input was cancelled")))
 }
 
-async fn perform_all(task: &Arc<Task>, gestures: Vec<Gesture>) -> Result<Nothing> {
-    let _acting = task.acting();
-    for (index, gesture) in gestures.into_iter().enumerate() {
-        let outcome = async { perform(task, &task.page().await?, gesture).await }.await;
-        task.feature::<Activity>().stir();
-        outcome.map_err(|error| if index > 0 { error.with_effect(Effect::Ran) } else { error })?;
+async fn perform_all(call: &Call, gestures: Vec<Gesture>) -> Result<Nothing> {
+    let (task, _acting) = (call.task()?, call.page().await?.acting());
+    for gesture in gestures {
+        let outcome = perform(call, gesture).await;
+        task.feature::<Activity>().wake_viewers();
+        outcome?;
     }
-    // Classic WebDriver gives a new window to the task that is acting when it is noticed.
-    task.refresh_tabs().await?;
+    // A window whose opener is hidden goes to the task that is acting when it is noticed.
+    task.current_tabs().await?;
     Ok(Nothing {})
 }
 
-async fn perform(task: &Task, page: &Arc<Page>, gesture: Gesture) -> Result<()> {
-    let aim = if let Gesture::Pointer(at, _) = gesture { Aim::Point(at) } else { Aim::Focus };
-    let action = page.begin(aim).await?;
+async fn perform(call: &Call, gesture: Gesture) -> Result<()> {
+    let mut action = Action::new(call.dom().await?);
+    action.begin(if let Gesture::Pointer(at, _) = gesture { Aim::Point(at) } else { Aim::Focus }).await?;
+    let page = &action.page().clone();
     match gesture {
         Gesture::Pointer(_, steps) => {
-            steps.iter().for_each(|step| task.feature::<Pressed>().note(page, *step));
-            action.send(&steps).await
+            for step in &steps {
+                call.task()?.feature::<Pressed>().note(page, *step);
+            }
+            action.send_and_hold(&steps).await
         }
         Gesture::Chord(chord) => action.press(&for_platform(page, chord).await?, 1).await,
         Gesture::Type(text) => action.type_text(&text, None).await,
@@ -180,7 +185,7 @@ async fn perform(task: &Task, page: &Arc<Page>, gesture: Gesture) -> Result<()> 
             } else if plain {
                 action.type_text(&text, None).await
             } else {
-                action.frame().call::<bool>(&HOOKS, "insertText", json!({"text": text})).await.map(drop)
+                action.insert_by_script(&text).await
             }
         }
     }
@@ -188,8 +193,8 @@ async fn perform(task: &Task, page: &Arc<Page>, gesture: Gesture) -> Result<()> 
 
 /// A person at a Mac presses Command where a browser elsewhere expects Control.
 async fn for_platform(page: &Arc<Page>, chord: Vec<char>) -> Result<Vec<char>> {
-    if !chord.contains(&keys::META) || page.top().run(&HOOKS, "navigator.platform.startsWith('Mac')").await? {
+    if !chord.contains(&META) || page.top().run(&HOOKS, "navigator.platform.startsWith('Mac')").await? {
         return Ok(chord);
     }
-    Ok(chord.into_iter().map(|key| if key == keys::META { keys::CONTROL } else { key }).collect())
+    Ok(chord.into_iter().map(|key| if key == META { CONTROL } else { key }).collect())
 }

@@ -1,6 +1,5 @@
 //! What a person needs in order to follow a task and to step in.
 
-mod connection;
 mod control;
 mod input;
 mod requests;
@@ -8,13 +7,10 @@ mod requests;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use connection::{Connection, Offer};
-pub use control::{Step, enter};
-
-use super::{Call, Command, Group, registry::Nothing};
 use crate::{
     error::Result,
     page::ConsoleLine,
+    protocol::{Call, Command, Group, Nothing},
     tasks::{
         TabInfo,
         live::{Activity, Numbered, Started},

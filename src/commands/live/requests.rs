@@ -11,15 +11,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::{
-    commands::{Call, Command, registry::Nothing},
     error::{Code, Error, Result},
     page::{
         Encoding, Format,
         dom::{ACTION_TIMEOUT, Query, Target},
     },
+    protocol::{Call, Command, Nothing, schema::coerce::as_text},
     tasks::{
-        TaskId, epoch_ms, files,
-        live::{Image, Question, Request, Requests, Status, Step},
+        TaskId, epoch_ms,
+        live::{Image, NumberedQuestion, Question, Request, Requests, Status},
+        storage::Delivered,
     },
 };
 
@@ -80,7 +81,7 @@ struct Ask {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Report {
+struct RequestStatus {
     #[serde(flatten)]
     request: Request,
     expired: bool,
@@ -96,14 +97,14 @@ struct PendingStep {
     prompt: String,
 }
 
-fn report(mut request: Request, inline: bool) -> Report {
+fn report(mut request: Request, inline: bool) -> RequestStatus {
     let images = request.questions().filter_map(|question| question.image.as_mut());
     images.filter(|_| !inline).for_each(|image| image.image_base64 = None);
-    let pending = |steps: &Vec<Step>| {
+    let pending = |steps: &Vec<NumberedQuestion>| {
         let open = steps.iter().filter(|step| step.question.answer.is_none());
         open.map(|step| PendingStep { step_id: step.step_id.clone(), prompt: step.question.prompt.clone() }).collect()
     };
-    Report {
+    RequestStatus {
         expired: request.question.status == Status::Expired,
         expires_in_seconds: request.is_open().then(|| (request.expires_at - epoch_ms() + 500) / 1000),
         step_count: request.steps.as_ref().map(Vec::len),
@@ -148,11 +149,9 @@ async fn picture_of(call: &Call, query: &Query) -> Result<Image> {
     let region = call.dom().await?.element_region(query, ACTION_TIMEOUT).await?;
     let encoding = Encoding { format: Format::Png, longest_side: Some(MAX_PICTURE_SIDE), ..Encoding::default() };
     let picture = call.page().await?.screenshot(Some(region), encoding).await?;
-    let name = format!("question-{:x}.png", fastrand::u64(..));
-    let image_path = files::task_folder(&task.config, &task.id).join(&name);
-    files::store(&task.config, &image_path, &picture.bytes).await?;
-    let image_url = format!("/data/{}/{name}", task.id);
-    Ok(Image { image_path, image_url, image_size: picture.bytes.len(), image_base64: Some(picture.base64()) })
+    let Delivered { size, path, url, .. } = task.files.deliver(&picture.bytes, None, false, "question.png").await?;
+    let (image_path, image_url) = path.zip(url).unwrap_or_default();
+    Ok(Image { image_path, image_url, image_size: size, image_base64: Some(picture.base64()) })
 }
 
 impl Ask {
@@ -167,8 +166,10 @@ impl Ask {
     }
 }
 
-async fn ask(call: Call, params: Ask) -> Result<Report> {
-    static COUNT: AtomicU64 = AtomicU64::new(1);
+#[derive(Default)]
+struct RequestCount(AtomicU64);
+
+async fn ask(call: Call, params: Ask) -> Result<RequestStatus> {
     let (task, expires_at, asked_steps) = (call.task()?, params.expiry()?, params.steps.unwrap_or_default());
     if params.ocr {
         return Err(Code::Unsupported.error("there is no OCR; the person reads the picture"));
@@ -180,10 +181,14 @@ async fn ask(call: Call, params: Ask) -> Result<Report> {
         params.asked.question(&call, (!asked_steps.is_empty()).then_some("Please answer each step.")).await?;
     let mut steps = Vec::new();
     for asked in asked_steps {
-        steps.push(Step { step_id: format!("s{}", steps.len() + 1), question: asked.question(&call, None).await? });
+        steps.push(NumberedQuestion {
+            step_id: format!("s{}", steps.len() + 1),
+            question: asked.question(&call, None).await?,
+        });
     }
+    let number = call.service.shared::<RequestCount>().0.fetch_add(1, Ordering::Relaxed) + 1;
     let request = Request {
-        request_id: format!("hr-{}-{}", COUNT.fetch_add(1, Ordering::Relaxed), fastrand::u32(100_000..1_000_000)),
+        request_id: format!("hr-{}-{}", number, fastrand::u32(100_000..1_000_000)),
         url: task.tabs_as_last_seen().into_iter().find(|tab| tab.current).map(|tab| tab.url).unwrap_or_default(),
         steps: Some(steps).filter(|steps| !steps.is_empty()),
         question,
@@ -207,15 +212,11 @@ struct Submit {
     answers: Option<Map<String, Value>>,
 }
 
-async fn submit(call: Call, params: Submit) -> Result<Report> {
+async fn submit(call: Call, params: Submit) -> Result<RequestStatus> {
     let step = |id: String| id.trim().to_lowercase();
     let mut answers = BTreeMap::new();
     for (id, answer) in params.answers.unwrap_or_default() {
-        let text = match answer {
-            Value::String(text) => text,
-            Value::Number(_) | Value::Bool(_) => answer.to_string(),
-            _ => return Err(invalid("each of `answers` must be text")),
-        };
+        let text = as_text(&answer).ok_or_else(|| invalid("each of `answers` must be text"))?;
         answers.insert(Some(step(id)), bounded(text)?);
     }
     if let Some(answer) = params.answer {
@@ -237,7 +238,7 @@ struct Get {
     timeout_seconds: f64,
 }
 
-async fn get(call: Call, params: Get) -> Result<Report> {
+async fn get(call: Call, params: Get) -> Result<RequestStatus> {
     let (requests, id) = (call.task()?.feature::<Requests>(), params.request_id.trim());
     let _ = tokio::time::timeout(Duration::from_secs_f64(params.timeout_seconds), requests.ended(id)).await;
     Ok(report(requests.get(id)?, false))

@@ -5,14 +5,19 @@ mod steps;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
-use steps::Script;
+use steps::Recorder;
 
-use super::{Call, Command, Group};
-use crate::error::{Code, Context, Result};
+use crate::{
+    error::{Code, Context, Result},
+    protocol::{Call, Command, Group, Tag},
+};
 
 pub fn group() -> Group {
     let summary = "Writes what the task has done as a scenario that `tabwire run` replays on any browser.";
-    let command = Command::new("export_scenario", summary, export).example(json!({"name": "checkout"}));
+    let command = Command::new("export_scenario", summary, export)
+        .default_tool("export_scenario", &["name"])
+        .tag(Tag::ExportsText)
+        .example(json!({"name": "checkout"}));
     Group { name: "Recording", commands: vec![command] }
 }
 
@@ -49,18 +54,18 @@ struct Exported {
 
 async fn export(call: Call, Export { name, format }: Export) -> Result<Exported> {
     let task = call.task()?;
-    let mut script = Script::default();
+    let mut recorder = Recorder::new(&call);
     {
         let history = task.history.lock();
         let forgotten = history.count() - history.since(0).count() as u64;
         if forgotten > 0 {
-            script
+            recorder
                 .warnings
                 .push(format!("the task's first {forgotten} commands are no longer in its history (--max-history)"));
         }
-        history.since(0).for_each(|entry| script.add(entry));
+        history.since(0).try_for_each(|entry| recorder.add(entry))?;
     }
-    let Script { mut start, steps, variables, warnings, .. } = script;
+    let Recorder { mut start, steps, variables, warnings, .. } = recorder;
     if steps.is_empty() {
         return Err(Code::ActionFailed.error("the task has done nothing yet that a scenario could replay"));
     }

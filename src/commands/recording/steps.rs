@@ -4,9 +4,10 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     commands::browser_action::xml,
-    config::secrets,
-    error::Code,
-    tasks::history::{Entry, REDACTED},
+    error::{Code, Result},
+    protocol::{Call, Command, Registry, Tag},
+    redact::{REDACTED, Redactor, TYPED_PARAMS},
+    tasks::history::Entry,
 };
 
 /// Parameters of `start` that shape the page, as opposed to choosing the browser or the profile.
@@ -16,11 +17,9 @@ const SETTINGS: [&str; 7] =
 /// Parameters that served the live client, or hold only for its snapshot.
 const LIVE_ONLY: [&str; 3] = ["observe", "snapshotVersion", "sensitive"];
 
-/// Commands that do not act, but that later steps may depend on.
-const PREPARES: [&str; 7] = ["unroute", "grant_", "wait", "execute_js", "set_", "clear_", "route"];
-
-#[derive(Default)]
-pub struct Script {
+pub struct Recorder<'a> {
+    redactor: &'a Redactor,
+    registry: &'a Registry,
     pub start: Map<String, Value>,
     pub steps: Vec<Value>,
     /// Each name, with the field that its value goes into.
@@ -30,30 +29,28 @@ pub struct Script {
     target: String,
 }
 
-impl Script {
-    pub fn add(&mut self, entry: &Entry) {
+impl<'a> Recorder<'a> {
+    pub fn new(call: &'a Call) -> Self {
+        let (start, steps, variables, warnings, target) = Default::default();
+        Self { redactor: &call.service.redactor, registry: call.registry, start, steps, variables, warnings, target }
+    }
+
+    pub fn add(&mut self, entry: &Entry) -> Result<()> {
+        let command = self.registry.find(entry.method)?;
         let mut params = entry.params.as_object().cloned().unwrap_or_default();
         params.retain(|name, _| !LIVE_ONLY.contains(&name.as_str()));
-        let matters =
-            entry.acts || params.contains_key("expect") || PREPARES.iter().any(|verb| entry.method.starts_with(verb));
-        match entry.method {
-            // A batch's steps have entries of their own.
-            "commands" => {}
-            _ if !matters => {}
-            method if !entry.ok => {
-                if entry.acts
-                    && matches!(
-                        entry.error_code,
-                        Some(Code::ActionFailed | Code::CommandTimeout | Code::PopupNotOpened)
-                    )
-                {
-                    self.warn(&format!("would have been a {method}, which failed but may have had an effect"));
-                }
+        if let Some(code) = entry.error_code {
+            if entry.acts && matches!(code, Code::ActionFailed | Code::CommandTimeout | Code::PopupNotOpened) {
+                self.warn(&format!("would have been a {}, which failed but may have had an effect", entry.method));
             }
-            "start" => self.begin(params),
-            "browser_action" => self.browser_action(params, entry),
-            method => self.command(method, params, entry),
+        } else if command.is(Tag::StartsTask) {
+            self.begin(params);
+        } else if command.is(Tag::TakesAction) {
+            self.browser_action(params, entry)?;
+        } else if entry.acts || params.contains_key("expect") || command.is(Tag::Replayed) {
+            self.command(entry.method, params, entry)?;
         }
+        Ok(())
     }
 
     fn warn(&mut self, about_next_step: &str) {
@@ -69,12 +66,16 @@ impl Script {
         self.start = params;
     }
 
-    fn browser_action(&mut self, params: Map<String, Value>, entry: &Entry) {
+    fn browser_action(&mut self, params: Map<String, Value>, entry: &Entry) -> Result<()> {
         let mut params = Value::from(params);
         match params["xml"].as_str() {
             // XML that held a password is not kept.
             Some(REDACTED) => params = json!({"action": "type", "text": REDACTED}),
-            Some(xml) => xml::children(xml).into_iter().flatten().for_each(|(name, value)| params[name] = value.into()),
+            Some(xml) => {
+                for (name, value) in xml::children(xml).unwrap_or_default() {
+                    params[name] = value.into();
+                }
+            }
             None => {}
         }
         let only = |names: &[&str]| {
@@ -84,29 +85,26 @@ impl Script {
         match (params["action"].as_str().unwrap_or_default().trim().to_lowercase().as_str(), &entry.locator) {
             ("launch", _) => {
                 self.begin(only(&["viewport", "mode"]));
-                self.command("navigate", only(&["url"]), entry);
+                self.command("navigate", only(&["url"]), entry)
             }
-            ("screenshot" | "close", _) if params.get("expect").is_none() => {}
+            ("screenshot" | "close", _) if params.get("expect").is_none() => Ok(()),
             ("click", Some(_)) => self.command("click_element_by_selector", located(only(&[]), entry), entry),
             ("hover", Some(_)) => self.command("hover_element_by_index", located(only(&[]), entry), entry),
             ("type", _) => self.command("keyboard_type", only(&["text", "secret"]), entry),
-            _ => self.command("browser_action", only(&["action", "coordinate", "text", "size"]), entry),
+            _ => self.command(entry.method, only(&["action", "coordinate", "text", "size"]), entry),
         }
     }
 
-    fn command(&mut self, mut method: &str, mut params: Map<String, Value>, entry: &Entry) {
-        let at_a_point = method == "mouse_click" && entry.locator.is_some();
-        if at_a_point || (params.contains_key("index") && entry.locator.is_some()) {
+    fn command(&mut self, method: &str, mut params: Map<String, Value>, entry: &Entry) -> Result<()> {
+        let mut command = self.registry.find(method)?;
+        let at_a_point = params.contains_key("x") && command.by_selector != command.name;
+        if entry.locator.is_some() && (at_a_point || params.contains_key("index")) {
             params = located(params, entry);
-            method = match method {
-                "mouse_click" => "mouse_click_by_selector",
-                "click_element_by_index" => "click_element_by_selector",
-                "input_text" => "input_text_by_selector",
-                other => other,
-            };
+            command = self.registry.find(command.by_selector)?;
         }
-        if let (true, Some(locator)) = (params.contains_key("targetIndex"), entry.other_locators.first()) {
-            params.shift_remove("targetIndex");
+        if let Some(locator) = entry.other_locators.first()
+            && params.shift_remove("targetIndex").is_some()
+        {
             params.insert("targetSelector".into(), locator.as_str().into());
         }
         let fields = params.get_mut("fields").and_then(Value::as_array_mut).into_iter().flatten();
@@ -117,18 +115,19 @@ impl Script {
         }
         let assertions: Vec<_> =
             ["precondition", "expect"].iter().filter_map(|name| params.shift_remove_entry(*name)).collect();
-        let mut step: Value = [(method.to_owned(), params.into())].into_iter().chain(assertions).collect();
-        self.review(method, "", &mut step);
+        let mut step: Value = [(command.name.to_owned(), params.into())].into_iter().chain(assertions).collect();
+        self.review(command, "", &mut step);
         self.steps.push(step);
+        Ok(())
     }
 
     /// Puts variables in, escapes what would be read as one, and notes what may not replay.
-    fn review(&mut self, method: &str, name: &str, value: &mut Value) {
-        let is_credential = matches!((method, name), ("set_cookie", "value") | ("set_headers", "headersJson"));
+    fn review(&mut self, command: &Command, name: &str, value: &mut Value) {
+        let credential = command.credential.filter(|credential| credential.param == name);
         match value {
-            Value::Array(items) => items.iter_mut().for_each(|item| self.review(method, name, item)),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.review(command, name, item)),
             Value::Object(fields) => {
-                let is_params = name == method || name == "fields";
+                let is_params = name == command.name || name == "fields";
                 let has = |names: &[&str]| is_params && names.iter().any(|name| fields.contains_key(*name));
                 if has(&["index", "targetIndex"]) {
                     self.warn("keeps an index, which holds only after the same snapshots; give it a selector");
@@ -142,29 +141,21 @@ impl Script {
                     self.target = target.to_owned();
                 }
                 let secret = is_params.then(|| fields.shift_remove("secret")).flatten();
-                fields.iter_mut().for_each(|(name, field)| self.review(method, name, field));
+                fields.iter_mut().for_each(|(name, field)| self.review(command, name, field));
                 if let Some(Value::String(secret)) = secret {
-                    let typed = if name == "fields" {
-                        "value"
-                    } else if method == "send_keys" {
-                        "keys"
-                    } else {
-                        "text"
-                    };
+                    let typed = if name == "fields" { "value" } else { command.text_param };
                     fields.insert(typed.into(), self.variable(&secret, "").into());
                 }
             }
-            Value::String(text) if text == REDACTED || is_credential => {
-                let stem = match (method, name) {
-                    ("set_cookie", _) => "COOKIE".into(),
-                    (_, "headersJson") => "HEADERS".into(),
-                    (_, "text" | "value" | "keys" | "key" | "equals" | "contains") => "PASSWORD".into(),
-                    _ => name.to_uppercase(),
+            Value::String(text) if text == REDACTED || credential.is_some() => {
+                let stem = match credential {
+                    Some(credential) => credential.variable.into(),
+                    None if TYPED_PARAMS.contains(&name) => "PASSWORD".into(),
+                    None => name.to_uppercase(),
                 };
                 // Keystrokes add to what a field holds, so each run of them is a value of its own.
-                let fills = method.starts_with("input_text") || method == "fill_form";
                 let field =
-                    if fills || method == "set_cookie" { self.target.clone() } else { self.steps.len().to_string() };
+                    if command.is(Tag::ReplacesValue) { self.target.clone() } else { self.steps.len().to_string() };
                 *text = self.variable(&stem, &field);
             }
             Value::String(text) => {
@@ -175,7 +166,7 @@ impl Script {
                 {
                     self.warn("had a value too long for the history; put it back");
                 }
-                *text = secrets::mask(&text.replace("${", "$${")).into_owned();
+                *text = self.redactor.mask(&text.replace("${", "$${")).into_owned();
                 while let Some((secret, _)) = text.split_once("[secret ").and_then(|(_, rest)| rest.split_once(']')) {
                     *text = text.replace(&format!("[secret {secret}]"), &self.variable(secret, ""));
                 }

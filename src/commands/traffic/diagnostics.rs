@@ -6,18 +6,13 @@ use serde_json::Value;
 
 use super::recording;
 use crate::{
-    commands::Call,
     config::Recording,
     error::Result,
-    page::Library,
-    tasks::{
-        Ability,
-        traffic::{Record, credentials},
-    },
+    page::DIAGNOSTICS,
+    protocol::Call,
+    redact::mask_credentials,
+    tasks::{Ability, traffic::Record},
 };
-
-const DIAGNOSTICS: Library =
-    Library { name: "diagnostics", source: include_str!("../../page/js/diagnostics/inspect.js") };
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Limit {
@@ -106,7 +101,7 @@ pub async fn gather(call: Call, Limit { limit }: Limit) -> Result<Diagnostics> {
             (kept.iter().filter(|record| record.failure.is_some()).map(row).collect(), Some(since));
     }
     http_errors.retain(|row| !row.url.ends_with("/favicon.ico"));
-    failed.iter_mut().chain(&mut http_errors).for_each(|row| row.url = credentials::mask(&row.url));
+    failed.iter_mut().chain(&mut http_errors).for_each(|row| row.url = mask_credentials(&row.url));
     let (console_errors, page_errors): (Vec<_>, Vec<_>) = {
         let journal = task.journal.lock();
         let logged = journal.console.since(0).filter(|line| line.level == "error").map(|line| line.text.clone());
@@ -121,8 +116,12 @@ pub async fn gather(call: Call, Limit { limit }: Limit) -> Result<Diagnostics> {
     ];
     let mut findings: Vec<_> =
         counts.iter().filter(|(_, count)| *count > 0).map(|(kind, count)| format!("{kind}: {count}")).collect();
-    findings.extend((page.ready_state != "complete").then(|| "the page is still loading".into()));
-    findings.extend((page.body_text_length == 0).then(|| "the page shows no text".into()));
+    if page.ready_state != "complete" {
+        findings.push("the page is still loading".into());
+    }
+    if page.body_text_length == 0 {
+        findings.push("the page shows no text".into());
+    }
     Ok(Diagnostics {
         url,
         findings,

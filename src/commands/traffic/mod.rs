@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{Command, Group};
 use crate::{
     config::Recording,
     error::{Code, Effect, Result},
+    protocol::{Command, Group, Tag},
     tasks::{Task, traffic::Monitor},
 };
 
@@ -25,6 +25,7 @@ pub fn group() -> Group {
             "Waits for a response, or takes a recent one, and gives its body.",
             responses::wait,
         )
+        .tag(Tag::Replayed)
         .example(json!({"urlPattern": "/api/orders"})),
         Command::new("get_response_body", "Gives the body of a recorded response.", responses::get)
             .example(json!({"filter": "/api/orders"})),

@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::recording;
 use crate::{
-    commands::Call,
-    config::{Recording, secrets},
+    commands::headers,
+    config::Recording,
     error::Result,
-    tasks::traffic::{Body, Record, Records, credentials},
+    protocol::Call,
+    redact::{Redactor, mask_credentials},
+    tasks::traffic::{Body, Record, Records},
 };
 
 const MAX_POST_DATA: usize = 4000;
@@ -35,15 +37,15 @@ pub struct Excerpt {
 
 impl View {
     pub fn url(self, url: &str) -> String {
-        if self.reveal { url.into() } else { credentials::mask(url) }
+        if self.reveal { url.into() } else { mask_credentials(url) }
     }
 
     /// Masks before it cuts, so that no cut leaves half a credential.
-    pub fn excerpt(self, bytes: &[u8], most: usize) -> Excerpt {
+    pub fn excerpt(self, bytes: &[u8], max_chars: usize, redactor: &Redactor) -> Excerpt {
         let whole = String::from_utf8_lossy(bytes);
-        let shown = secrets::mask(&whole);
-        let shown = if self.reveal { shown.into_owned() } else { credentials::mask(&shown) };
-        let text: String = shown.chars().take(most).collect();
+        let shown = redactor.mask(&whole);
+        let shown = if self.reveal { shown.into_owned() } else { mask_credentials(&shown) };
+        let text: String = shown.chars().take(max_chars).collect();
         Excerpt { length: whole.chars().count(), truncated: text.len() < shown.len(), redacted: shown != whole, text }
     }
 }
@@ -70,9 +72,13 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn of(record: &Record, view: View) -> Self {
-        let sent = if let Body::Kept(bytes) = &record.sent { Some(view.excerpt(bytes, MAX_POST_DATA)) } else { None };
-        let headers = |headers| view.headers.then(|| credentials::shown_headers(headers, view.reveal));
+    pub fn of(record: &Record, view: View, redactor: &Redactor) -> Self {
+        let sent = if let Body::Kept(bytes) = &record.sent {
+            Some(view.excerpt(bytes, MAX_POST_DATA, redactor))
+        } else {
+            None
+        };
+        let headers = |headers| view.headers.then(|| headers::shown(headers, view.reveal));
         Self {
             request_id: record.number.to_string(),
             method: record.method.clone(),
@@ -168,7 +174,7 @@ pub async fn list(call: Call, params: Filter) -> Result<Requests> {
         )
     };
     Ok(Requests {
-        requests: found.iter().rev().map(|record| Request::of(record, params.view)).collect(),
+        requests: found.iter().rev().map(|record| Request::of(record, params.view, &call.service.redactor)).collect(),
         count: found.len(),
         total,
         dropped,

@@ -1,6 +1,6 @@
 //! Responses with their bodies.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 use schemars::JsonSchema;
@@ -12,11 +12,13 @@ use super::{
     requests::{Request, View},
 };
 use crate::{
-    commands::{Call, timeout::WaitTimeout},
+    commands::timeout::WaitTimeout,
     error::{Code, Error, Result},
+    protocol::Call,
+    redact::Redactor,
     tasks::{
         Task, epoch_ms,
-        traffic::{Body, Monitor, Record, Records},
+        traffic::{Body, Record, Records},
     },
     url_match::UrlPattern,
 };
@@ -57,7 +59,7 @@ struct Content {
 }
 
 impl Content {
-    fn of(body: &Body, BodyView { max_chars, view }: BodyView) -> Self {
+    fn of(body: &Body, BodyView { max_chars, view }: BodyView, redactor: &Redactor) -> Self {
         let missing = |cause| Self { body_error: Some(cause), ..Self::default() };
         let bytes = match body {
             Body::Kept(bytes) => bytes,
@@ -69,7 +71,7 @@ impl Content {
             let base64 = (bytes.len().div_ceil(3) * 4 <= max_chars).then(|| BASE64_STANDARD.encode(bytes));
             return Self { truncated: Some(base64.is_none()), base64, body_length: Some(bytes.len()), ..present };
         }
-        let shown = view.excerpt(bytes, max_chars);
+        let shown = view.excerpt(bytes, max_chars, redactor);
         let (truncated, redacted) = (Some(shown.truncated), Some(shown.redacted));
         Self { body: Some(shown.text), body_length: Some(shown.length), truncated, redacted, ..present }
     }
@@ -92,7 +94,8 @@ pub struct Answer {
     from_look_back: Option<bool>,
 }
 
-pub async fn answer(monitor: &Arc<Monitor>, mut record: Record, view: BodyView) -> Answer {
+pub async fn answer(call: &Call, mut record: Record, view: BodyView) -> Result<Answer> {
+    let (monitor, redactor) = (call.task()?.monitor()?, &call.service.redactor);
     let (number, mut records) = (record.number, monitor.records());
     let _ = timeout(BODY_TIMEOUT, async {
         let _ = records.wait_for(|records| records.get(number).is_none_or(|record| record.finished_at.is_some())).await;
@@ -104,18 +107,18 @@ pub async fn answer(monitor: &Arc<Monitor>, mut record: Record, view: BodyView) 
     .await;
     record = records.borrow().get(number).cloned().unwrap_or(record);
     let responded_at = record.responded_at.unwrap_or_default();
-    Answer {
+    Ok(Answer {
         request_id: number.to_string(),
         url: view.view.url(&record.url),
         status: record.status().unwrap_or_default(),
         mime_type: record.response.as_ref().map(|response| response.mime_type.clone()).unwrap_or_default(),
         responded_at,
         age_ms: epoch_ms() - responded_at,
-        content: Content::of(&record.received, view),
-        request: Request::of(&record, view.view),
+        content: Content::of(&record.received, view, redactor),
+        request: Request::of(&record, view.view, redactor),
         recorded_since: monitor.recorded_since(),
         from_look_back: None,
-    }
+    })
 }
 
 /// The newest response that matches and came at `earliest` or later, once there is one.
@@ -134,7 +137,7 @@ pub async fn next(task: &Task, pattern: &UrlPattern, earliest: i64, timeout: Dur
     });
     tokio::select! {
         _ = tokio::time::timeout(timeout, arrival) => {}
-        () = task.browser.died() => {}
+        () = task.browser.backend.died() => {}
     }
     task.browser.death().map_or(Ok(()), Err)?;
     found.ok_or_else(|| {
@@ -165,7 +168,7 @@ pub async fn wait(call: Call, params: Wait) -> Result<Answer> {
     let (task, began) = (call.task()?, epoch_ms());
     let earliest = began + 1 - (params.look_back_seconds.unwrap_or(10.0) * 1000.0) as i64;
     let record = next(&task, &UrlPattern::loose(&params.url_pattern)?, earliest, params.timeout.duration()?).await?;
-    let answer = answer(&task.monitor()?, record, params.view).await;
+    let answer = answer(&call, record, params.view).await?;
     Ok(Answer { from_look_back: Some(answer.responded_at <= began), ..answer })
 }
 
@@ -202,5 +205,5 @@ pub async fn get(call: Call, Get { filter, request_id, index, view }: Get) -> Re
         Code::ActionFailed.error(message).with("recordedSince", since)
     };
     let record = pick(&monitor.records().borrow()).map_err(none)?;
-    Ok(answer(&monitor, record, view).await)
+    answer(&call, record, view).await
 }

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    commands::{Call, emulation::checked_headers},
+    commands::headers,
     error::{Code, Result},
+    protocol::Call,
     tasks::traffic::{Route, RouteAction},
     url_match::UrlPattern,
 };
@@ -16,7 +17,7 @@ const MAX_MOCK_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Action {
+enum RouteKind {
     Abort,
     Mock,
     /// Lets requests through that an earlier route would catch.
@@ -30,7 +31,7 @@ pub struct Add {
     #[schemars(length(min = 1))]
     url_pattern: String,
     /// The default is `mock` if any part of a response is given, and else `abort`.
-    action: Option<Action>,
+    action: Option<RouteKind>,
     /// Text, or any other JSON to send as JSON.
     body: Option<Value>,
     /// 200 by default.
@@ -45,13 +46,13 @@ pub struct Add {
 #[serde(rename_all = "camelCase")]
 pub struct Added {
     url_pattern: String,
-    action: Action,
+    action: RouteKind,
 }
 
 pub async fn add(call: Call, Add { url_pattern, action, body, status, content_type, headers }: Add) -> Result<Added> {
     let (monitor, pattern) = (call.task()?.monitor()?, UrlPattern::glob(&url_pattern)?);
     let has_response = body.is_some() || status.is_some() || content_type.is_some() || headers.is_some();
-    let action = action.unwrap_or(if has_response { Action::Mock } else { Action::Abort });
+    let action = action.unwrap_or(if has_response { RouteKind::Mock } else { RouteKind::Abort });
     let body = body.map(|body| body.as_str().map_or_else(|| body.to_string(), str::to_owned)).unwrap_or_default();
     if body.len() > MAX_MOCK_BYTES {
         return Err(Code::LimitExceeded.error(format!("a mock's body has at most {MAX_MOCK_BYTES} bytes")));
@@ -66,10 +67,10 @@ pub async fn add(call: Call, Add { url_pattern, action, body, status, content_ty
         }
     }
     let effect = match action {
-        Action::Abort => RouteAction::Abort,
-        Action::Resume => RouteAction::Resume,
-        Action::Mock => {
-            RouteAction::Mock { status: status.unwrap_or(200), headers: checked_headers(headers)?, body: body.into() }
+        RouteKind::Abort => RouteAction::Abort,
+        RouteKind::Resume => RouteAction::Resume,
+        RouteKind::Mock => {
+            RouteAction::Mock { status: status.unwrap_or(200), headers: headers::checked(headers)?, body: body.into() }
         }
     };
     let added = monitor.change_rules(|rules| {

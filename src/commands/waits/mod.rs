@@ -10,29 +10,30 @@ use serde_json::{Map, Value, json};
 use tokio::time::timeout_at;
 
 use super::{
-    Call, Command, Group,
-    elements::{check_scope, check_target},
-    registry::Nothing,
     script::ask,
+    target::{check_scope, check_target},
     timeout::WaitTimeout,
 };
 use crate::{
     error::{Code, Result},
     page::{
-        Poll, Reading, Script, WaitUntil,
+        Reading, Script, WaitUntil,
         dom::{Probe, Query, Selector, Target},
     },
+    poll::Poll,
+    protocol::{Call, Command, Group, Nothing, Tag},
     url_match::UrlPattern,
 };
 
 pub fn group() -> Group {
-    let commands = vec![
+    let commands = [
         Command::new("wait", "Sleeps. A wait for a condition is quicker and surer.", sleep)
             .example(json!({"seconds": 1})),
         Command::new("wait_for_element", "Waits until an element is visible, or until it is gone.", element)
             .example(json!({"selector": ".spinner", "gone": true}))
             .check(check_target),
         Command::new("wait_for_text", "Waits until a text is shown, or until it is gone.", text)
+            .default_tool("wait_for_text", &["text", "gone", "timeoutMs"])
             .example(json!({"text": "Order placed"})),
         Command::new(
             "wait_for_count",
@@ -51,7 +52,7 @@ pub fn group() -> Group {
         Command::new("wait_for_stable", "Waits until text and field values have stopped changing.", quiet::stable)
             .check(check_scope),
     ];
-    Group { name: "Waits", commands }
+    Group { name: "Waits", commands: commands.map(|command| command.tag(Tag::Replayed)).into() }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -107,7 +108,9 @@ struct Presence {
 impl Presence {
     async fn of(self, call: &Call, query: &Query) -> Result<Waited> {
         let awaited = if self.gone { "to be gone" } else { "to be visible" };
-        Ok(matches(call, query, self.timeout, awaited, |probe| (probe.visible == 0) == self.gone).await?.1)
+        let (_, waited) =
+            matches(call, query, self.timeout, awaited, |probe| (probe.visible == 0) == self.gone).await?;
+        Ok(waited)
     }
 }
 
@@ -212,7 +215,7 @@ struct Arrived {
 async fn url(call: Call, params: ForUrl) -> Result<Arrived> {
     let (page, pattern) = (call.page().await?, UrlPattern::glob(&params.url)?);
     let (mut poll, mut seen) = (Poll::new(params.timeout.duration()?), None);
-    while let Some(document) = poll.next(page.progress()).await? {
+    while let Some(document) = poll.next(page.parsing()).await? {
         seen = Some(match (pattern.matches(&document.url), document.parsing) {
             (true, false) => return Ok(Arrived { url: document.url, waited: Waited { waited_ms: poll.waited_ms() } }),
             (true, true) => "that page is still being parsed".into(),

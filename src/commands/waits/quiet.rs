@@ -9,12 +9,11 @@ use sha2::{Digest, Sha256};
 use tokio::time::Instant;
 
 use crate::{
-    commands::{Call, timeout::WaitTimeout},
+    commands::timeout::WaitTimeout,
     error::{Code, Result},
-    page::{
-        Poll,
-        dom::{Dom, Query, Selector, Target},
-    },
+    page::dom::{Dom, Query, Selector, Target},
+    poll::Poll,
+    protocol::Call,
 };
 
 const SPINNERS: &str =

@@ -1,9 +1,11 @@
 //! Help for `call`, from the registry.
 
+use std::collections::BTreeSet;
+
 use super::params;
 use crate::{
-    commands::{Command, GROUPS},
-    frontends::schema::Shape,
+    commands::REGISTRY,
+    protocol::{Command, schema::Shape},
 };
 
 pub fn all_commands() -> String {
@@ -14,7 +16,8 @@ pub fn all_commands() -> String {
             command.summary.split(". ").next().unwrap_or_default().trim_end_matches('.')
         )
     };
-    let groups = GROUPS
+    let groups = REGISTRY
+        .groups
         .iter()
         .map(|group| format!("{}:\n{}\n", group.name, group.commands.iter().map(line).collect::<String>()));
     let groups: String = groups.collect();
@@ -28,21 +31,22 @@ pub fn one_command(command: &Command) -> String {
     format!(
         "{}\n{}{}\nExample:\n  tabwire call {}{example}",
         command.summary,
-        table("Parameters", Shape::new(params), "required "),
-        table("Reply", Shape::new(reply), ""),
+        table("Parameters", Shape(params), "required "),
+        table("Reply", Shape(reply), ""),
         command.name,
     )
 }
 
 fn table(title: &str, shape: Shape, mark_of_required: &str) -> String {
     let row = |(name, field): (&str, Shape)| {
-        let kinds = [field.words(), field.types(), vec!["any"]].into_iter().find(|kinds| !kinds.is_empty());
+        let types = Vec::from_iter(BTreeSet::from_iter(field.types()));
+        let kinds = [field.choices(), types, vec!["any"]].into_iter().find(|kinds| !kinds.is_empty());
         let required = if shape.required().contains(&name) { mark_of_required } else { "" };
-        let default = field.schema.get("default").filter(|value| !value.is_null()).map(|value| format!(" = {value}"));
+        let default = field.default().map(|value| format!(" = {value}"));
         let kind = format!("{required}{}{}", kinds.unwrap_or_default().join("|"), default.unwrap_or_default());
         format!("  {name:20} {kind:18} {}", field.description()).trim_end().to_owned() + "\n"
     };
-    let rows: String = shape.properties().into_iter().map(row).collect();
+    let rows: String = shape.properties().map(row).collect();
     if rows.is_empty() { rows } else { format!("\n{title}:\n{rows}") }
 }
 

@@ -8,12 +8,12 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{
+use super::output::{Exit, print};
+use crate::{
     client::{Remote, ServerUrl},
-    output::{Exit, print},
-    schema::unknown,
+    commands::REGISTRY,
+    suggest::unknown,
 };
-use crate::commands;
 
 #[derive(Debug, clap::Args)]
 #[command(disable_help_flag = true)]
@@ -46,8 +46,9 @@ pub async fn call(args: Args, usage: impl FnOnce() -> String) -> Result<Exit, St
         print(&format!("{}\n{}", usage(), help::all_commands()));
         return Ok(if args.help { Exit::Passed } else { Exit::CouldNotRun });
     };
-    let command = commands::find(&method.replace('-', "_"))
-        .map_err(|_| unknown("command", &method, commands::all().map(|command| command.name)))?;
+    let command = REGISTRY
+        .find(&method.replace('-', "_"))
+        .map_err(|_| unknown("command", &method, REGISTRY.commands().map(|command| command.name)))?;
     if args.help {
         print(&help::one_command(command));
         return Ok(Exit::Passed);
@@ -58,8 +59,8 @@ pub async fn call(args: Args, usage: impl FnOnce() -> String) -> Result<Exit, St
     }
     let request = json!({"id": args.id, "method": command.name, "params": params});
     let mut reply = Remote::new(args.server, args.token)?.post(&request).await?;
-    let succeeded = reply["ok"] == true;
-    let saved = args.save.filter(|_| succeeded).map_or(Ok(()), |file| save::write(command, &file, &mut reply["data"]));
-    print(&format!("{reply:#}"));
+    let succeeded = reply.ok;
+    let saved = args.save.filter(|_| succeeded).map_or(Ok(()), |file| save::write(command, &file, &mut reply.data));
+    print(&format!("{:#}", json!(reply)));
     saved.map(|()| if succeeded { Exit::Passed } else { Exit::Failed })
 }

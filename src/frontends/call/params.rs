@@ -3,8 +3,12 @@
 use serde_json::{Map, Value};
 
 use crate::{
-    commands::Command,
-    frontends::schema::{Shape, params_of, unknown},
+    commands::REGISTRY,
+    protocol::{
+        Command,
+        schema::{Shape, coerce::from_word},
+    },
+    suggest::unknown,
 };
 
 pub fn parse(command: &Command, words: &[String]) -> Result<Value, String> {
@@ -12,23 +16,23 @@ pub fn parse(command: &Command, words: &[String]) -> Result<Value, String> {
     if words.is_empty() {
         return Ok(params);
     }
-    let schema = params_of(command);
+    let schema = REGISTRY.params_of(command);
     for word in words {
         if word.trim_start().starts_with('{') {
             let object: Map<_, _> =
                 serde_json::from_str(word).map_err(|cause| format!("the parameters are not JSON: {cause}"))?;
             for (key, value) in object {
-                *slot(&mut params, Shape::new(&schema), &key)?.0 = value;
+                *slot(&mut params, Shape(&schema), &key)?.0 = value;
             }
             continue;
         }
         let (path, text) = word
             .split_once('=')
             .ok_or_else(|| format!("`{word}` is not key=value; see `tabwire call {} --help`", command.name))?;
-        let (slot, shape) = slot(&mut params, Shape::new(&schema), path.trim().trim_end_matches(':'))?;
+        let (slot, shape) = slot(&mut params, Shape(&schema), path.trim().trim_end_matches(':'))?;
         *slot = match path.strip_suffix(':') {
             Some(path) => serde_json::from_str(text).map_err(|cause| format!("`{path}` is not JSON: {cause}"))?,
-            None => typed(text, shape),
+            None => from_word(text, shape),
         };
     }
     Ok(params)
@@ -44,7 +48,7 @@ fn slot<'v, 's>(
     for key in path.split('.') {
         shape = match shape.property(key) {
             Some(inner) => inner,
-            None if shape.names().is_empty() => Shape::anything(),
+            None if shape.names().is_empty() => Shape::ANY,
             None => return Err(unknown("parameter", key, shape.names())),
         };
         if !value.is_object() && !value.is_null() {
@@ -55,33 +59,13 @@ fn slot<'v, 's>(
     if value.is_null() { Ok((value, shape)) } else { Err(twice()) }
 }
 
-fn typed(text: &str, shape: Shape) -> Value {
-    let types = shape.types();
-    let fits = |value: &Value| match value {
-        Value::Array(_) => types.contains(&"array"),
-        Value::Object(_) => types.contains(&"object"),
-        Value::Bool(_) => types.contains(&"boolean"),
-        Value::Number(_) => types.contains(&"integer") || types.contains(&"number"),
-        _ => false,
-    };
-    // `1.10` is not how JSON writes a number, so where any type will do, it is text.
-    let is_exact = |value: &Value| {
-        !value.is_string() && (!value.is_number() || serde_json::to_string(value).is_ok_and(|json| json == text))
-    };
-    match serde_json::from_str(text).ok().filter(|value| if types.is_empty() { is_exact(value) } else { fits(value) }) {
-        Some(value) => value,
-        None if types == ["array"] => text.split(',').map(|item| typed(item.trim(), shape.items())).collect(),
-        None => shape.boolean(text).map_or_else(|| text.into(), Value::from),
-    }
-}
-
 /// The words that `parse` reads back as these parameters.
 pub fn words(command: &Command, params: &Map<String, Value>) -> Vec<String> {
-    let schema = params_of(command);
+    let schema = REGISTRY.params_of(command);
     let word = |(key, value): (&String, &Value)| {
         let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let shape = Shape::new(&schema).property(key).unwrap_or_else(Shape::anything);
-        if typed(&text, shape) == *value { format!("{key}={text}") } else { format!("{key}:={value}") }
+        let shape = Shape(&schema).property(key).unwrap_or(Shape::ANY);
+        if from_word(&text, shape) == *value { format!("{key}={text}") } else { format!("{key}:={value}") }
     };
     params.iter().map(word).collect()
 }
@@ -92,11 +76,10 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::commands;
 
     #[test]
     fn every_example_in_the_help_reads_back() {
-        for command in commands::all() {
+        for command in REGISTRY.commands() {
             let example = command.example.clone();
             assert_eq!(
                 parse(command, &words(command, example.as_object().unwrap())).unwrap(),
@@ -112,7 +95,7 @@ mod tests {
 
         #[test]
         fn text_stays_text(text in prop_oneof![any::<String>(), "(true|null|007|1e3|\\[1\\]|\"a\"|a=b|)"]) {
-            let parsed = parse(commands::find("navigate").unwrap(), &[format!("url={text}")]);
+            let parsed = parse(REGISTRY.find("navigate").unwrap(), &[format!("url={text}")]);
             prop_assert_eq!(parsed.unwrap(), json!({"url": text}));
         }
     }

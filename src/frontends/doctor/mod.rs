@@ -12,18 +12,16 @@ use serde_json::json;
 use tokio::process::Command;
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    client::Client,
-    output::{Exit, print},
-};
+use super::output::{Exit, print};
 use crate::{
+    client::Client,
     config::{BrowserChoice, BrowserConfig, BrowserKind, Config},
     drivers::{Engine, discover},
 };
 
 const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
 
-struct Fault {
+struct Problem {
     cause: String,
     fix: String,
 }
@@ -36,21 +34,21 @@ pub async fn doctor(
 ) -> Result<Exit, String> {
     let both = [BrowserKind::Chrome, BrowserKind::Firefox].map(|kind| BrowserChoice(Some(kind))).to_vec();
     let browsers = if browsers.is_empty() { both } else { browsers };
-    let link = Client::local(config.clone())?;
+    let client = Client::local(config.clone())?;
     let checks = async {
         let mut failed = Vec::new();
         for choice in browsers {
             let kind = discover::choose(&config.browsers, choice);
             print(&choice.to_string());
             let programs = check_programs(&config.browsers, kind).await;
-            if !programs || !report("launch", launch(&link, &config.browsers, kind).await) {
+            if !programs || !report("launch", launch(&client, &config.browsers, kind).await) {
                 failed.push(choice.to_string());
             }
         }
         failed
     };
     let failed = interrupted.run_until_cancelled(checks).await;
-    link.end().await;
+    client.end().await;
     let failed = failed.ok_or("interrupted")?;
     if !discover::has_display() {
         print("\nThere is no display, so tasks will be headless.");
@@ -64,10 +62,10 @@ pub async fn doctor(
 }
 
 /// Prints a check's result, and returns whether it passed.
-fn report(check: &str, result: Result<String, Fault>) -> bool {
+fn report(check: &str, result: Result<String, Problem>) -> bool {
     print(&match &result {
         Ok(found) => format!("  ok    {check:9} {found}"),
-        Err(Fault { cause, fix }) => format!("  FAIL  {check:9} {cause}\n        {:9} {fix}", "fix:"),
+        Err(Problem { cause, fix }) => format!("  FAIL  {check:9} {cause}\n        {:9} {fix}", "fix:"),
     });
     result.is_ok()
 }
@@ -86,14 +84,14 @@ async fn check_programs(config: &BrowserConfig, kind: BrowserKind) -> bool {
             }),
             Err(missing) => Err(without_fix(&missing.message, install)),
         };
-        report(role, found.map_err(|cause| Fault { cause, fix: install.into() }));
+        report(role, found.map_err(|cause| Problem { cause, fix: install.into() }));
     }
     match majors.as_slice() {
         // One geckodriver serves many versions of Firefox, so the launch is its test.
         [browser, driver] if Engine::of(kind) == Engine::Chromium && browser != driver => {
             let cause = format!("the browser is version {browser}, but the driver is for {driver}");
             let fix = format!("{install}, or name a driver for {browser} with --driver-path {kind}=PATH");
-            report("versions", Err(Fault { cause, fix }))
+            report("versions", Err(Problem { cause, fix }))
         }
         found => found.len() == 2,
     }
@@ -111,15 +109,19 @@ async fn version(program: &Path) -> Result<String, String> {
     })
 }
 
-async fn launch(link: &Client, config: &BrowserConfig, kind: BrowserKind) -> Result<String, Fault> {
+async fn launch(client: &Client, config: &BrowserConfig, kind: BrowserKind) -> Result<String, Problem> {
     let fix = match config.endpoint(kind) {
         Some(_) => "start that driver, or correct --driver",
         None => discover::install_command(kind),
     };
     let task = kind.to_string();
     let ask = async |method, params| {
-        let reply = link.send(&task, method, params).await;
-        if reply.ok { Ok(reply.data) } else { Err(Fault { cause: without_fix(&reply.msg, fix), fix: fix.into() }) }
+        let reply = client.send(&task, method, params).await;
+        if reply.ok {
+            Ok(reply.data)
+        } else {
+            Err(Problem { cause: without_fix(reply.message(), fix), fix: fix.into() })
+        }
     };
     let clock = Instant::now();
     let started = ask("start", json!({"browser": kind, "headless": true, "isolated": true})).await?;

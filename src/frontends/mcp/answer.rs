@@ -2,13 +2,13 @@
 
 use serde_json::{Map, Value};
 
-use crate::frontends::client::Reply;
+use crate::protocol::Reply;
 
 /// Fields that repeat others, or that matter to programs only.
 const OMITTED: [&str; 8] =
     ["urlBefore", "browser_state", "snapshotVersion", "retryable", "errorCode", "errors", "waitUntil", "first"];
 
-/// Fields that are news only when they have the other value.
+/// Fields that are worth telling only when they have the other value.
 const USUAL: [(&str, bool); 4] =
     [("settled", true), ("newTabOpened", false), ("truncated", false), ("committed", true)];
 
@@ -18,13 +18,13 @@ const OLD_PAGE_LINES: usize = 10;
 pub struct Answer {
     pub failed: bool,
     pub text: String,
-    /// Media types, each with base64 content.
-    pub pictures: Vec<(String, String)>,
+    /// Its media type, and its content in base64.
+    pub picture: Option<(String, String)>,
 }
 
 impl Answer {
     pub fn of(reply: Reply) -> Self {
-        let mut lines = Vec::from_iter((!reply.ok).then(|| format!("{}: {}", reply.code(), reply.msg)));
+        let mut lines = Vec::from_iter((!reply.ok).then(|| format!("{}: {}", reply.error_code(), reply.message())));
         let mut fields = if let Value::Object(fields) = reply.data { fields } else { Map::new() };
         if let Some(Value::Object(observed)) = fields.shift_remove("observed") {
             fields.extend(observed);
@@ -32,7 +32,7 @@ impl Answer {
         if fields.get("urlAfter") == fields.get("url") {
             fields.shift_remove("urlAfter");
         }
-        let pictures = take_picture(&mut fields).into_iter().collect();
+        let picture = take_picture(&mut fields);
         let page = take_page_lines(&mut fields);
         fields.retain(|name, value| match (name.as_str(), &*value) {
             ("errors", _) => reply.ok,
@@ -41,14 +41,14 @@ impl Answer {
         });
         for (_, url) in fields.iter_mut().filter(|(name, _)| name.starts_with("url")) {
             if let Some(data_url) = url.as_str().filter(|url| url.starts_with("data:")) {
-                *url = crate::frontends::scenario::shorten(data_url, 100).into();
+                *url = crate::runner::scenario::shorten(data_url, 100).into();
             }
         }
         if !fields.is_empty() || (lines.is_empty() && page.is_empty()) {
             lines.push(Value::from(fields).to_string());
         }
         lines.extend(page);
-        Self { failed: !reply.ok, text: lines.join("\n"), pictures }
+        Self { failed: !reply.ok, text: lines.join("\n"), picture }
     }
 }
 

@@ -19,8 +19,8 @@ use serde_json::json;
 use session::Session;
 use tokio_util::sync::CancellationToken;
 
-use super::{client::Client, output::Exit, schema::unknown};
-use crate::config::Config;
+use super::output::Exit;
+use crate::{client::Client, config::Config, suggest::unknown};
 
 const INSTRUCTIONS: &str = "A browser. `navigate` and `snapshot` show the page as text, with an [index] for each control. \
     Act by `index` or by `selector`: CSS, text=Sign in, role=button[name=\"Pay\"], label=Email or testid=cart. \
@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "headless")]
     join: bool,
     #[command(flatten)]
-    config: Config,
+    pub config: Config,
 }
 
 struct Adapter {
@@ -62,7 +62,7 @@ pub async fn serve(mut args: Args, interrupted: CancellationToken) -> Result<Exi
             .map_err(|cause| cause.to_string())
     };
     let served = interrupted.run_until_cancelled(serving).await;
-    session.link.end().await;
+    session.client.end().await;
     served.transpose().map(|_| Exit::Passed)
 }
 
@@ -78,7 +78,7 @@ impl ServerHandler for Adapter {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let definition = |tool: &tools::Tool| Tool::new(tool.name, tool.command.summary, tool.input_schema());
+        let definition = |tool: &tools::Tool| Tool::new(tool.name, tool.command.summary.as_str(), tool.input_schema());
         Ok(ListToolsResult::with_all_items(self.tools.iter().map(definition).collect()))
     }
 
@@ -91,9 +91,9 @@ impl ServerHandler for Adapter {
             || ErrorData::invalid_params(unknown("tool", &request.name, self.tools.iter().map(|tool| tool.name)), None);
         let command = self.tools.iter().find(|tool| tool.name == request.name).ok_or_else(missing)?.command;
         let reply = self.session.run(command, request.arguments.unwrap_or_default(), &context.ct).await;
-        let Answer { failed, text, pictures } = Answer::of(reply);
-        let pictures = pictures.into_iter().map(|(media_type, base64)| ContentBlock::image(base64, media_type));
-        let content = std::iter::once(ContentBlock::text(text)).chain(pictures).collect();
+        let Answer { failed, text, picture } = Answer::of(reply);
+        let picture = picture.map(|(media_type, base64)| ContentBlock::image(base64, media_type));
+        let content = std::iter::once(ContentBlock::text(text)).chain(picture).collect();
         Ok(if failed { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }
 }

@@ -3,7 +3,7 @@
 use std::{io, path::PathBuf};
 
 use axum::{
-    Json, Router,
+    Router,
     body::{Body, Bytes},
     extract::{FromRequest, Multipart, Path, Query, Request, State},
     http::{StatusCode, header},
@@ -17,9 +17,9 @@ use tokio_util::io::ReaderStream;
 
 use super::{Server, guard::refusal};
 use crate::{
-    commands::failure,
     config::Config,
     error::{Code, Context, Error, Result},
+    protocol::Reply,
     tasks::{TaskId, files, uploads},
 };
 
@@ -34,7 +34,7 @@ pub fn routes() -> Router<Server> {
 
 fn reply(outcome: Result<impl Serialize>) -> Response {
     let error = match outcome {
-        Ok(data) => return Json(json!({"ok": true, "code": 1, "data": data})).into_response(),
+        Ok(data) => return Reply::new(Ok(json!(data))).into_response(),
         Err(error) => error,
     };
     let status = match error.code {
@@ -42,7 +42,7 @@ fn reply(outcome: Result<impl Serialize>) -> Response {
         Code::InvalidArgument => StatusCode::BAD_REQUEST,
         _ => StatusCode::INTERNAL_SERVER_ERROR,
     };
-    (status, Json(failure(error))).into_response()
+    (status, Reply::from(error)).into_response()
 }
 
 fn unreadable(status: StatusCode, cause: String) -> Error {
@@ -67,10 +67,10 @@ struct Wrapped {
 }
 
 async fn store(State(server): State<Server>, Query(naming): Query<Naming>, request: Request) -> Response {
-    let config = &server.service.config;
+    let config = &server.dispatcher.service.config;
     let stored = async {
         let (name, bytes) = receive(config, naming, request).await?;
-        uploads::store(config, &name, &bytes).await
+        uploads::store(&server.dispatcher.service.storage, &name, &bytes).await
     };
     reply(stored.await)
 }
@@ -111,19 +111,19 @@ async fn receive_part(name: Option<String>, field: &str, request: Request) -> Re
 }
 
 async fn list(State(server): State<Server>) -> Response {
-    let config = &server.service.config;
+    let config = &server.dispatcher.service.config;
     let files = uploads::list(config);
     reply(Ok(
-        json!({"dir": uploads::folder(config), "count": files.len(), "files": files, "maxBytes": config.limits.max_file_bytes}),
+        json!({"dir": files::upload_folder(config), "count": files.len(), "files": files, "maxBytes": config.limits.max_file_bytes}),
     ))
 }
 
 async fn delete(State(server): State<Server>, Query(naming): Query<Naming>) -> Response {
-    let (config, name) = (&server.service.config, naming.name.or(naming.filename).unwrap_or_default());
+    let (config, name) = (&server.dispatcher.service.config, naming.name.or(naming.filename).unwrap_or_default());
     reply(
         uploads::delete(config, &name)
             .await
-            .map(|()| json!({"name": name, "deleted": true, "dir": uploads::folder(config)})),
+            .map(|()| json!({"name": name, "deleted": true, "dir": files::upload_folder(config)})),
     )
 }
 
@@ -141,18 +141,20 @@ fn deleted(outcome: io::Result<()>) -> Response {
 }
 
 async fn delete_file(State(server): State<Server>, Path((id, name)): Path<(String, String)>) -> Response {
-    let path = locate(&server.service.config, id, &name).ok_or(io::ErrorKind::NotFound);
+    let path = locate(&server.dispatcher.service.config, id, &name).ok_or(io::ErrorKind::NotFound);
     deleted(async { tokio::fs::remove_file(path?).await }.await)
 }
 
 async fn delete_folder(State(server): State<Server>, Path(id): Path<String>) -> Response {
     let id = TaskId::from_json(&id.into()).map_err(|_| io::ErrorKind::NotFound);
-    deleted(async { tokio::fs::remove_dir_all(files::task_folder(&server.service.config, &id?)).await }.await)
+    deleted(
+        async { tokio::fs::remove_dir_all(files::task_folder(&server.dispatcher.service.config, &id?)).await }.await,
+    )
 }
 
 async fn serve(State(server): State<Server>, Path((id, name)): Path<(String, String)>) -> Response {
     let opened = async {
-        let path = locate(&server.service.config, id, &name)?;
+        let path = locate(&server.dispatcher.service.config, id, &name)?;
         let size = path.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
         Some((tokio::fs::File::open(&path).await.ok()?, size))
     };

@@ -3,7 +3,6 @@
 use std::{collections::HashMap, net::SocketAddr, sync::Arc};
 
 use axum::{
-    Json,
     extract::{Query, Request, State},
     http::{HeaderName, HeaderValue, Method, StatusCode, header},
     middleware::Next,
@@ -13,9 +12,9 @@ use subtle::ConstantTimeEq;
 use url::Url;
 
 use crate::{
-    commands::failure,
     error::{Code, Result},
     frontends::dashboard,
+    protocol::Reply,
     typed_url::is_loopback,
 };
 
@@ -86,7 +85,7 @@ impl Guard {
 }
 
 pub fn refusal(status: StatusCode, message: &str) -> Response {
-    (status, Json(failure(Code::InvalidParams.error(message)))).into_response()
+    (status, Reply::from(Code::InvalidParams.error(message))).into_response()
 }
 
 pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {

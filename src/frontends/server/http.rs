@@ -1,7 +1,7 @@
 //! Commands and status over plain HTTP.
 
 use axum::{
-    Json, Router,
+    Router,
     body::Bytes,
     extract::{State, rejection::BytesRejection},
     http::StatusCode,
@@ -11,15 +11,12 @@ use axum::{
 use serde_json::json;
 
 use super::{Server, guard::refusal, parse_request};
-use crate::{
-    commands::{failure, submit},
-    error::Code,
-};
+use crate::{error::Code, protocol::Reply};
 
 pub fn routes() -> Router<Server> {
     let status = |method: &'static str| {
         get(move |State(server): State<Server>| async move {
-            Json(submit(&server.service, json!({"method": method}), None).await)
+            server.dispatcher.submit(json!({"method": method}), None).await
         })
     };
     super::files::routes()
@@ -32,15 +29,15 @@ pub fn routes() -> Router<Server> {
 
 async fn command(State(server): State<Server>, body: Result<Bytes, BytesRejection>) -> Response {
     let reply = match body.map(|body| parse_request(&body)) {
-        Ok(Ok(request)) => submit(&server.service, request, None).await,
-        Ok(Err(error)) => failure(error),
+        Ok(Ok(request)) => server.dispatcher.submit(request, None).await,
+        Ok(Err(error)) => error.into(),
         Err(rejection) => {
             let error = Code::LimitExceeded.error(format!("{rejection} (--max-message-bytes)"));
-            return (rejection.status(), Json(failure(error))).into_response();
+            return (rejection.status(), Reply::from(error)).into_response();
         }
     };
-    let status = if reply["data"]["invalidArgument"] == true { StatusCode::BAD_REQUEST } else { StatusCode::OK };
-    (status, Json(reply)).into_response()
+    let status = if reply.data["invalidArgument"] == true { StatusCode::BAD_REQUEST } else { StatusCode::OK };
+    (status, reply).into_response()
 }
 
 pub async fn not_found() -> Response {

@@ -19,8 +19,8 @@ use tokio::{
 
 use super::{Server, parse_request};
 use crate::{
-    commands::{Connection, failure, live::Offer, submit},
     error::Code,
+    protocol::{Connection, Reply, connection::PendingFrame},
 };
 
 /// A client with this many unanswered requests is not read until it takes some replies.
@@ -29,22 +29,22 @@ const MAX_IN_FLIGHT: usize = 4096;
 const MAX_UNREAD_FRAMES: u64 = 3;
 
 pub async fn upgrade(State(server): State<Server>, upgrade: WebSocketUpgrade) -> Response {
-    let longest = server.service.config.limits.max_message_bytes;
-    upgrade.max_message_size(longest).max_frame_size(longest).on_upgrade(|socket| attend(server, socket))
+    let max_bytes = server.dispatcher.service.config.limits.max_message_bytes;
+    upgrade.max_message_size(max_bytes).max_frame_size(max_bytes).on_upgrade(|socket| serve_connection(server, socket))
 }
 
-async fn attend(server: Server, socket: WebSocket) {
-    let ((connection, frames), heard) = (Connection::new(server.service.clone()), Notify::new());
+async fn serve_connection(server: Server, socket: WebSocket) {
+    let ((connection, frames), heard) = (Connection::new(server.dispatcher.service.clone()), Notify::new());
     // A viewer whose network has gone never closes its socket, and would hold its task for good.
     let watchdog = async {
         loop {
             if timeout(server.control_timeout, heard.notified()).await.is_err() {
-                connection.seats.abandon(&server.service);
+                connection.controls.abandon(&server.dispatcher.service);
             }
         }
     };
     tokio::select! {
-        _ = converse(&server, socket, &connection, frames, &heard) => {}
+        _ = exchange_messages(&server, socket, &connection, frames, &heard) => {}
         () = watchdog => {}
     }
     connection.close();
@@ -59,14 +59,14 @@ fn ping(frames_sent: u64) -> Message {
     Message::Ping(frames_sent.to_be_bytes().to_vec().into())
 }
 
-async fn converse(
+async fn exchange_messages(
     server: &Server,
     mut socket: WebSocket,
     connection: &Arc<Connection>,
-    mut frames: UnboundedReceiver<Offer>,
+    mut frames: UnboundedReceiver<PendingFrame>,
     heard: &Notify,
 ) -> Result<(), axum::Error> {
-    let mut events = server.service.events.listen();
+    let mut events = server.dispatcher.service.events.listen();
     let mut replies = FuturesUnordered::new();
     let (mut frames_sent, mut frames_read) = (0, 0);
     let mut heartbeat = interval(server.control_timeout / 4);
@@ -76,7 +76,7 @@ async fn converse(
             // What a command caused goes out before its reply.
             biased;
             event = events.recv() => match event {
-                Ok(event) if connection.hear(&event) => text(&*event),
+                Ok(event) if connection.observe(&event) => text(&*event),
                 Err(RecvError::Lagged(count)) => {
                     connection.follow_tasks();
                     if connection.scopes.is_empty() {
@@ -92,8 +92,8 @@ async fn converse(
                 match incoming {
                     Some(Ok(message @ (Message::Text(_) | Message::Binary(_)))) => {
                         replies.push(match parse_request(&message.into_data()) {
-                            Ok(request) => submit(&server.service, request, Some(connection.clone())).left_future(),
-                            Err(error) => ready(failure(error)).right_future(),
+                            Ok(request) => server.dispatcher.submit(request, Some(connection.clone())).left_future(),
+                            Err(error) => ready(Reply::from(error)).right_future(),
                         });
                     }
                     Some(Ok(Message::Pong(count))) => {
@@ -103,7 +103,7 @@ async fn converse(
                     Some(Err(cause)) => {
                         // The rest of an oversized frame cannot be skipped, so the connection ends.
                         let error = Code::LimitExceeded.error(format!("{cause} (see --max-message-bytes)"));
-                        return socket.send(text(&failure(error))).await;
+                        return socket.send(text(&Reply::from(error))).await;
                     }
                     None => return Ok(()),
                 }
@@ -115,7 +115,7 @@ async fn converse(
                 frames_sent += 1;
                 ping(frames_sent)
             }
-            _ = heartbeat.tick(), if !connection.seats.is_empty() => ping(frames_sent),
+            _ = heartbeat.tick(), if !connection.controls.is_empty() => ping(frames_sent),
         };
         socket.send(outgoing).await?;
     }

@@ -2,11 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{DOM, Dom, Query, Selector, frames::Route, query::Subject};
+use super::{Dom, Query, Selector, frames::Route, query::Subject};
 use crate::{
-    backend::{NodeId, Point, Rect},
+    backend::{Point, Rect},
     error::{Code, Context, Effect, Result},
     page::Frame,
 };
@@ -27,10 +27,12 @@ pub struct Element {
     pub(super) route: Route,
     pub(super) name: String,
     pub(super) value: Value,
+    /// The hooks' answer, if a step began in the call that found it.
+    pub begun: Value,
     /// How many documents the tab had loaded when it was found.
     pub(super) document: u64,
     /// Finding a point on it took scrolling.
-    pub(super) scrolled: bool,
+    pub scrolled: bool,
     /// What its own document calls it.
     pub handle: u64,
     /// How many elements the selector matched.
@@ -87,15 +89,11 @@ impl Element {
     }
 
     /// Runs an operation after input, on the element or on the one that the page drew in its place.
-    pub(super) async fn read_back<T: DeserializeOwned>(
-        &self,
-        operation: &'static str,
-        argument: Value,
-    ) -> Result<Option<T>> {
+    pub async fn read_back<T: DeserializeOwned>(&self, operation: &'static str, argument: Value) -> Result<Option<T>> {
         let successor = Selector::parse(&self.locator).map(Query::from);
         for query in [self.query()].into_iter().chain(successor) {
             let stayed = !self.dom.page.state().navigating && self.dom.page.state().documents == self.document;
-            if !stayed || self.dom.page.is_closed() {
+            if !stayed || self.dom.page.tab.is_closed() {
                 break;
             }
             match self.dom.read(&query, operation, argument.clone()).await {
@@ -124,27 +122,15 @@ impl Element {
         Ok(rect)
     }
 
-    /// The driver's reference to it, which is valid in `frame()`.
-    pub async fn node(&self) -> Result<NodeId> {
-        let node = self.frame().node(&DOM, "node", json!(self.handle)).await?;
-        node.ok_or_else(|| Code::StaleElement.error(format!("{} has left the page", self.name)))
-    }
-
-    /// Ends the guard that was armed when it was found, and says where the press landed.
-    pub(super) async fn verdict(&self) -> Result<Verdict> {
-        match self.frame().call(&DOM, "verdict", json!(self.handle)).await {
-            Err(error) if error.code == Code::PageNavigating || self.dom.page.is_closed() => Ok(Verdict::Hit),
-            outcome => outcome,
-        }
+    /// Where to hit it, for a request that asked for a point.
+    pub fn aim(&self) -> Result<Point> {
+        self.point.ok_or_else(|| Code::ActionFailed.error("the page gave no point to aim at"))
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Verdict {
-    Hit,
-    /// It landed on something else, which did not get it.
-    Stopped,
-    /// The element's document saw no press.
-    Unseen,
+/// How it was asked for.
+impl std::fmt::Display for Element {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.name)
+    }
 }

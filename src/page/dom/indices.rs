@@ -12,10 +12,10 @@ const RESERVED: u64 = 10_000_000;
 const MAX_FRAME_RANGES: usize = 20_000;
 
 #[derive(Default)]
-pub struct Indices(Mutex<State>);
+pub struct Indices(Mutex<Numbering>);
 
 #[derive(Default)]
-struct State {
+struct Numbering {
     next: u64,
     /// By first index: where each range ends, and its frame. Every other index belongs to a top document.
     in_frames: BTreeMap<u64, (u64, Route)>,

@@ -10,7 +10,8 @@ use crate::error::{Code, Effect, Error};
 
 #[derive(Debug, Deserialize)]
 pub(super) struct NotReady {
-    pub state: State,
+    #[serde(rename = "state")]
+    pub reason: Reason,
     #[serde(default)]
     pub detail: String,
     #[serde(default)]
@@ -19,7 +20,7 @@ pub(super) struct NotReady {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum State {
+pub(super) enum Reason {
     Missing,
     NoFrame,
     Detached,
@@ -43,15 +44,15 @@ pub(super) enum State {
 }
 
 impl NotReady {
-    pub fn new(state: State, detail: impl Into<String>) -> Self {
-        Self { state, detail: detail.into(), data: Map::new() }
+    pub fn new(reason: Reason, detail: impl Into<String>) -> Self {
+        Self { reason, detail: detail.into(), data: Map::new() }
     }
 
     /// Whether waiting can help.
     pub fn may_pass(&self) -> bool {
-        use State::*;
+        use Reason::*;
         matches!(
-            self.state,
+            self.reason,
             Missing | NoFrame | Detached | Hidden | Outside | Disabled | ReadOnly | Moving | Covered | NoOption
         )
     }
@@ -59,35 +60,37 @@ impl NotReady {
     pub fn into_error(self, query: &Query, waited: Duration) -> Error {
         let detail = &self.detail;
         let aside = if detail.is_empty() { String::new() } else { format!(" ({detail})") };
-        let (code, what) = match self.state {
-            State::Missing | State::Detached => (Code::ElementNotFound, format!("matches nothing{aside}")),
-            State::NoFrame => {
+        let (code, what) = match self.reason {
+            Reason::Missing | Reason::Detached => (Code::ElementNotFound, format!("matches nothing{aside}")),
+            Reason::NoFrame => {
                 (Code::ElementNotFound, "cannot be looked for: there is no such frame; see list_frames".into())
             }
-            State::Hidden => (Code::ElementHidden, format!("is not visible{aside}")),
-            State::Outside => (Code::ElementHidden, format!("cannot be scrolled into view{aside}")),
-            State::Disabled => (Code::ElementDisabled, format!("is disabled{aside}")),
-            State::ReadOnly => (Code::ElementReadOnly, format!("is read-only{aside}")),
-            State::Moving => (Code::ActionTimeout, format!("keeps moving{aside}; mode \"mouse\" clicks where it is")),
-            State::Covered => (Code::ElementObscured, format!("is covered by {detail}")),
-            State::NoOption => (Code::ElementNotFound, format!("has no option {detail}; `options` lists those it has")),
-            State::Stale => {
+            Reason::Hidden => (Code::ElementHidden, format!("is not visible{aside}")),
+            Reason::Outside => (Code::ElementHidden, format!("cannot be scrolled into view{aside}")),
+            Reason::Disabled => (Code::ElementDisabled, format!("is disabled{aside}")),
+            Reason::ReadOnly => (Code::ElementReadOnly, format!("is read-only{aside}")),
+            Reason::Moving => (Code::ActionTimeout, format!("keeps moving{aside}; mode \"mouse\" clicks where it is")),
+            Reason::Covered => (Code::ElementObscured, format!("is covered by {detail}")),
+            Reason::NoOption => {
+                (Code::ElementNotFound, format!("has no option {detail}; `options` lists those it has"))
+            }
+            Reason::Stale => {
                 (Code::StaleElement, format!("is no longer in this tab's page{aside}; take a new snapshot"))
             }
-            State::Invalid => (Code::InvalidArgument, format!("is invalid: {detail}")),
-            State::Ambiguous => (
+            Reason::Invalid => (Code::InvalidArgument, format!("is invalid: {detail}")),
+            Reason::Ambiguous => (
                 Code::AmbiguousLocator,
                 format!("matches {detail} equally well; pick one of `candidates`, or narrow it"),
             ),
-            State::NotEditable => (Code::ElementNotEditable, format!("takes no text{aside}")),
-            State::NotCheckable => (Code::ActionFailed, format!("is no checkbox, radio button or switch{aside}")),
-            State::NotList => (Code::ActionFailed, format!("is no select, combobox or listbox{aside}")),
-            State::NoValue => (Code::ActionFailed, format!("has no value{aside}; get_element_text reads its text")),
-            State::BadValue => (Code::InvalidArgument, format!("cannot take this: {detail}")),
-            State::NeedsScript => {
+            Reason::NotEditable => (Code::ElementNotEditable, format!("takes no text{aside}")),
+            Reason::NotCheckable => (Code::ActionFailed, format!("is no checkbox, radio button or switch{aside}")),
+            Reason::NotList => (Code::ActionFailed, format!("is no select, combobox or listbox{aside}")),
+            Reason::NoValue => (Code::ActionFailed, format!("has no value{aside}; get_element_text reads its text")),
+            Reason::BadValue => (Code::InvalidArgument, format!("cannot take this: {detail}")),
+            Reason::NeedsScript => {
                 (Code::Unsupported, format!("cannot be set from the keyboard{aside}; use mode \"js\""))
             }
-            State::Refused => (Code::ActionFailed, format!("could not be used: {detail}")),
+            Reason::Refused => (Code::ActionFailed, format!("could not be used: {detail}")),
         };
         let after = if self.may_pass() && !waited.is_zero() {
             format!("after {} ms, ", waited.as_millis())

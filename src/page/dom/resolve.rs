@@ -4,17 +4,18 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::{
     Brief, DOM, Dom, Element, Query,
     frames::Route,
-    not_ready::{NotReady, State},
+    not_ready::{NotReady, Reason},
     query::Subject,
 };
 use crate::{
     backend::Point,
     error::{Code, Context, Result},
-    page::Poll,
+    poll::Poll,
 };
 
 /// How long an action awaits its target unless told otherwise.
@@ -48,6 +49,7 @@ impl Actionability {
         uncovered: false,
         position: None,
     };
+    pub const ENABLED: Self = Self { enabled: true, ..Self::PRESENT };
     pub const VISIBLE: Self = Self { visible: true, ..Self::PRESENT };
     pub const IN_VIEW: Self = Self { point: true, ..Self::VISIBLE };
     pub const HOVERABLE: Self = Self { still: true, uncovered: true, ..Self::IN_VIEW };
@@ -71,6 +73,8 @@ pub struct Request {
     pub first: bool,
     /// Watch where the next press lands.
     pub guard: bool,
+    /// Begin a step of an action, if the element is in the top document.
+    pub begin: bool,
 }
 
 impl Request {
@@ -123,6 +127,8 @@ struct Found {
     locator: String,
     #[serde(default)]
     value: Value,
+    #[serde(default)]
+    begun: Value,
 }
 
 #[derive(Deserialize)]
@@ -151,22 +157,29 @@ impl Dom {
 
     pub async fn resolve(&self, query: &Query, request: &Request, timeout: Duration) -> Result<Element> {
         let mut poll = Poll::new(timeout);
-        poll.is_due().await;
         loop {
-            match self.page.across_navigations(|| self.attempt(query, request)).await? {
+            let began = Instant::now();
+            match self.page.tab.across_navigations(|| self.attempt(query, request)).await? {
                 Ok(element) => return Ok(element),
-                Err(miss) if miss.may_pass() && poll.is_due().await => {}
-                Err(miss) => return Err(miss.into_error(query, timeout)),
+                Err(cause) if cause.may_pass() && poll.again().await => {
+                    self.progress.waited_for(query.to_string(), began)
+                }
+                Err(cause) => return Err(cause.into_error(query, timeout)),
             }
         }
     }
 
+    /// A durable selector for the control at a point of the top document, if a click on it can stand for one there.
+    pub async fn locator_at(&self, point: Point) -> Option<String> {
+        self.page.top().call(&DOM, "locatorAt", json!(point)).await.ok().flatten()
+    }
+
     /// Counts matches as they are now. An index whose element is gone, or a frame that is not there, has none.
     pub async fn probe(&self, query: &Query, with_text: bool) -> Result<Probe> {
-        match self.page.across_navigations(|| self.ask(query, "probe", json!({"withText": with_text}))).await? {
+        match self.page.tab.across_navigations(|| self.ask(query, "probe", json!({"withText": with_text}))).await? {
             Ok((probe, _)) => Ok(probe),
-            Err(miss) if matches!(miss.state, State::Stale | State::NoFrame) => Ok(Probe::default()),
-            Err(miss) => Err(miss.into_error(query, Duration::ZERO)),
+            Err(cause) if matches!(cause.reason, Reason::Stale | Reason::NoFrame) => Ok(Probe::default()),
+            Err(cause) => Err(cause.into_error(query, Duration::ZERO)),
         }
     }
 
@@ -180,14 +193,16 @@ impl Dom {
             Subject::Selector(selector) => (self.route_to(query.frame.as_deref()).await?, selector.parts()),
         };
         let is_pinned = matches!(query.subject, Subject::Index(_) | Subject::Held { .. });
-        let in_this_tab = |route: &Route| route.frame_id().is_none_or(|id| id.window == self.page.window);
+        let in_this_tab = |route: &Route| route.frame_id().is_none_or(|id| id.window == self.page.tab.window);
         let Some(mut route) = route.filter(in_this_tab) else {
             return Ok(Err(NotReady::new(
-                if is_pinned { State::Stale } else { State::NoFrame },
+                if is_pinned { Reason::Stale } else { Reason::NoFrame },
                 "no snapshot of it has that index",
             )));
         };
+        let begin = request["begin"] == true;
         loop {
+            request["begin"] = (begin && route.is_top()).into();
             request["query"] = match &query.subject {
                 Subject::Body(_) => Value::Null,
                 Subject::Index(index) => json!({"index": index}),
@@ -196,13 +211,13 @@ impl Dom {
             };
             match self.frame_at(&route).call(&DOM, function, request.clone()).await {
                 Ok(Answer::Found(found)) => return Ok(Ok((found, route))),
-                Ok(Answer::NotReady(miss)) => return Ok(Err(miss)),
+                Ok(Answer::NotReady(cause)) => return Ok(Err(cause)),
                 Ok(Answer::Frame { handle, used }) => {
                     route = self.enter(&route, handle).await?;
                     parts = parts.get(used.max(1)..).unwrap_or_default();
                 }
                 Err(error) if is_pinned && error.code == Code::PageNavigating => {
-                    return Ok(Err(NotReady::new(State::Stale, "")));
+                    return Ok(Err(NotReady::new(Reason::Stale, "")));
                 }
                 Err(error) => return Err(error),
             }
@@ -213,10 +228,10 @@ impl Dom {
         for round in 0..MAX_SCROLLS {
             let (mut found, route) = match self.ask::<Found>(query, "element", json!(request)).await? {
                 Ok(found) => found,
-                Err(miss) => return Ok(Err(miss)),
+                Err(cause) => return Ok(Err(cause)),
             };
-            if let Err(miss) = self.carry_out(&mut found, &route, request).await? {
-                return Ok(Err(miss));
+            if let Err(cause) = self.carry_out(&mut found, &route, request).await? {
+                return Ok(Err(cause));
             }
             // A frame's scrolling may reach its parents later, so look again once all is drawn.
             if found.scrolled && !route.is_top() {
@@ -224,7 +239,8 @@ impl Dom {
                 continue;
             }
             let scrolled = found.scrolled || round > 0;
-            let Found { handle, matched, point, in_dropdown, password, covered_by, hit, locator, value, .. } = found;
+            let Found { handle, matched, point, in_dropdown, password, covered_by, hit, locator, value, begun, .. } =
+                found;
             let (dom, name, document) = (self.clone(), query.to_string(), self.page.state().documents);
             return Ok(Ok(Element {
                 dom,
@@ -241,9 +257,10 @@ impl Dom {
                 hit,
                 locator,
                 value,
+                begun,
             }));
         }
-        Ok(Err(NotReady::new(State::Moving, "its frame keeps scrolling")))
+        Ok(Err(NotReady::new(Reason::Moving, "its frame keeps scrolling")))
     }
 
     /// Turns a frame's point and locator into the tab's, checking at each level that the frame can be hit.
@@ -257,7 +274,7 @@ impl Dom {
             let frame = Query { subject: Subject::Held { route: parent, handle, name: String::new() }, frame: None };
             let outer = match self.ask::<Found>(&frame, "element", json!(outer)).await? {
                 Ok((outer, _)) => outer,
-                Err(miss) => return Ok(Err(miss)),
+                Err(cause) => return Ok(Err(cause)),
             };
             found.locator = format!("{} >> {}", outer.locator, found.locator);
             if found.point.is_some() {

@@ -25,7 +25,7 @@ pub struct Selector {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Part {
-    Css { alternatives: Vec<Vec<css::Step>> },
+    Css { alternatives: Vec<Vec<css::Compound>> },
     Xpath { value: String },
     Text { pattern: Pattern },
     Label { pattern: Pattern },

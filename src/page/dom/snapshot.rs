@@ -209,7 +209,9 @@ impl Snapshot {
             };
         }
         let views = part.frame_views.into_iter().filter_map(|view| Some((number_of(&view)?, view.view))).collect();
-        part.elements.iter_mut().for_each(|element| _ = element.insert("frameIndex".into(), number.into()));
+        for element in &mut part.elements {
+            element.insert("frameIndex".into(), number.into());
+        }
         self.elements.append(&mut part.elements);
         self.boxes.append(&mut part.boxes);
         self.element_count += part.element_count;

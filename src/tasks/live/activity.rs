@@ -46,7 +46,7 @@ pub struct Activity {
     running: Mutex<Vec<Started>>,
     stepped_at: Mutex<Option<Instant>>,
     /// Fires when the picture is likely to change.
-    pub(super) stirred: Notify,
+    pub(super) may_change: Notify,
 }
 
 /// Lists a command as running until it is dropped.
@@ -70,8 +70,8 @@ impl Activity {
         self.running.lock().clone()
     }
 
-    pub fn stir(&self) {
-        self.stirred.notify_one();
+    pub fn wake_viewers(&self) {
+        self.may_change.notify_one();
     }
 
     /// When one of the task's own commands last began or ended, and whether one is running.
@@ -82,14 +82,14 @@ impl Activity {
 
     fn step(&self) {
         *self.stepped_at.lock() = Some(Instant::now());
-        self.stir();
+        self.wake_viewers();
     }
 }
 
 impl Feature for Activity {
     fn observe(&self, _: &Arc<Task>, _: &Arc<Page>, event: &WindowEvent) {
         if matches!(event, WindowEvent::NavigationEnded(_) | WindowEvent::UrlChanged(_) | WindowEvent::Closed) {
-            self.stir();
+            self.wake_viewers();
         }
     }
 }
@@ -104,7 +104,9 @@ impl Drop for Running {
         let mut data = json!({"method": method, "startedAt": started_at});
         if let Some(entry) = task.newest_entries(1).pop().filter(own) {
             data["entry"] = json!(entry);
-            data["entry"].as_object_mut().into_iter().for_each(|fields| fields.retain(|_, field| !field.is_null()));
+            if let Some(fields) = data["entry"].as_object_mut() {
+                fields.retain(|_, field| !field.is_null());
+            }
         }
         task.emit(EventKind::CommandFinished, data);
     }

@@ -17,7 +17,7 @@ use super::Activity;
 use crate::{
     error::{Code, Effect, Result},
     tasks::{
-        Feature, Tab, Task,
+        Feature, Task, TaskTab,
         events::EventKind,
         queue::{Pause, Queues},
     },
@@ -40,19 +40,19 @@ impl Feature for Control {
 }
 
 /// Control of a task, until it is dropped.
-pub struct Hold {
+pub struct ControlGuard {
     pub task: Arc<Task>,
     /// The tab that the task's next command expects.
-    tab: Option<Tab>,
+    tab: Option<TaskTab>,
 }
 
 impl Task {
-    pub fn take_control(self: &Arc<Self>, queues: &Queues) -> Result<Hold> {
+    pub fn take_control(self: &Arc<Self>, queues: &Queues) -> Result<ControlGuard> {
         let taken = || Code::ActionFailed.error(format!("someone else is in control of task {}", self.id));
         let pause = queues.pause(&self.id).ok_or_else(|| taken().with_effect(Effect::NotRun).retry_after(1000))?;
         *self.feature::<Control>().pause.lock() = Some(pause);
         self.emit(EventKind::ControlChanged, json!({"controlled": true}));
-        Ok(Hold { task: self.clone(), tab: self.current_tab() })
+        Ok(ControlGuard { task: self.clone(), tab: self.current_tab() })
     }
 
     pub fn is_controlled(&self) -> bool {
@@ -65,7 +65,7 @@ impl Task {
     }
 }
 
-impl Hold {
+impl ControlGuard {
     /// Records what the task's own commands have made the pages log, and nothing after that.
     pub async fn begin_privacy(&self) {
         self.drain_consoles().await;
@@ -80,14 +80,14 @@ impl Hold {
     }
 }
 
-impl Drop for Hold {
+impl Drop for ControlGuard {
     fn drop(&mut self) {
         let (task, control) = (&self.task, self.task.feature::<Control>());
-        if let Some((_, tab)) = self.tab.as_ref().and_then(|tab| task.locate(&tab.page.window)) {
+        if let Some((_, tab)) = self.tab.as_ref().and_then(|tab| task.locate(&tab.page.tab.window)) {
             task.make_current(&tab);
         }
         task.touch();
-        task.feature::<Activity>().stir();
+        task.feature::<Activity>().wake_viewers();
         control.private.store(false, Ordering::Relaxed);
         if let Some(_pause) = control.pause.lock().take() {
             task.emit(EventKind::ControlChanged, json!({"controlled": false}));

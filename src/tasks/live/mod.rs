@@ -6,9 +6,9 @@ mod requests;
 mod screen;
 mod shot;
 
-pub use activity::{Activity, Numbered, Running, Started};
-pub use control::Hold;
-pub use requests::{Image, Question, Request, Requests, Status, Step};
+pub use activity::{Activity, Numbered, Started};
+pub use control::ControlGuard;
+pub use requests::{Image, NumberedQuestion, Question, Request, Requests, Status};
 pub use screen::Viewer;
 pub use shot::Sight;
 
@@ -18,10 +18,5 @@ impl Task {
     /// Whether the task is with a person or waits for one, and so is not idle.
     pub fn is_attended(&self) -> bool {
         self.is_controlled() || !self.feature::<Requests>().open().is_empty()
-    }
-
-    /// Starts the idle timeout anew.
-    fn touch(&self) {
-        *self.last_used.lock() = std::time::Instant::now();
     }
 }

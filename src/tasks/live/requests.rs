@@ -50,7 +50,7 @@ pub struct Question {
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Step {
+pub struct NumberedQuestion {
     pub step_id: String,
     #[serde(flatten)]
     pub question: Question,
@@ -66,7 +66,7 @@ pub struct Request {
     pub expires_at: i64,
     /// The page that the task was on.
     pub url: String,
-    pub steps: Option<Vec<Step>>,
+    pub steps: Option<Vec<NumberedQuestion>>,
 }
 
 fn refusal(message: String) -> Error {
@@ -110,7 +110,7 @@ impl Request {
             );
             return Ok(());
         };
-        let is_pending = |step: &Step| step.question.answer.is_none();
+        let is_pending = |step: &NumberedQuestion| step.question.answer.is_none();
         let pending: Vec<_> = steps.iter().filter(|step| is_pending(step)).map(|step| step.step_id.as_str()).collect();
         if answers.is_empty() || !answers.keys().all(|id| id.as_deref().is_some_and(|id| pending.contains(&id))) {
             let pending = pending.join(", ");
@@ -241,7 +241,7 @@ mod tests {
                 0..8,
             ),
         ) {
-            let steps = (1..=count).map(|number| Step { step_id: format!("s{number}"), question: Question::default() });
+            let steps = (1..=count).map(|number| NumberedQuestion { step_id: format!("s{number}"), question: Question::default() });
             let mut request = Request { steps: (count > 0).then(|| steps.collect()), ..Request::default() };
             for answers in moves {
                 let mut before = request.clone();

@@ -9,7 +9,7 @@ use tokio::{
     time::{Instant, sleep_until},
 };
 
-use super::{Activity, Sight, shot::is_classic};
+use super::{Activity, Sight};
 use crate::tasks::{Feature, Service, Task, events::EventKind};
 
 /// A command that has run this long is waiting for its page, and a look does not slow it.
@@ -166,7 +166,7 @@ impl Camera {
             }
             tokio::select! {
                 _ = audience.changed() => {}
-                () = activity.stirred.notified() => self.moved_at = Instant::now(),
+                () = activity.may_change.notified() => self.moved_at = Instant::now(),
                 () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => {}
             }
         }
@@ -192,12 +192,16 @@ impl Camera {
         self.busy_until().map_or(wanted, |busy_until| wanted.max(busy_until.min(rested)))
     }
 
-    /// Until when a look is likely to hold up a command. A classic session serves its tasks one request at a time.
+    /// Until when a look is likely to hold up a command. Where tabs take turns, that is any task's.
     fn busy_until(&self) -> Option<Instant> {
         if self.task.is_controlled() {
             return None;
         }
-        let mut tasks = if is_classic(&self.task) { self.service.tasks() } else { vec![self.task.clone()] };
+        let mut tasks = if self.task.browser.backend.capabilities.concurrent {
+            vec![self.task.clone()]
+        } else {
+            self.service.tasks()
+        };
         tasks.retain(|task| Arc::ptr_eq(&task.browser, &self.task.browser));
         let steps = tasks.iter().filter_map(|task| task.feature::<Activity>().last_step());
         steps.map(|(at, running)| at + if running { STEP_TIME } else { STEP_GAP }).max()

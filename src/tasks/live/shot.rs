@@ -6,7 +6,7 @@ use serde_json::json;
 use tokio::sync::Mutex;
 
 use crate::{
-    backend::{Capture, WireKind},
+    backend::Capture,
     config::Size,
     error::{Code, Error, Result},
     page::{Encoding, NAVIGATION_TIMEOUT, Page},
@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-const BIDI_TIMEOUT: Duration = Duration::from_secs(5);
+const LOOK_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Shot {
     page: Arc<Page>,
@@ -42,8 +42,8 @@ impl PartialEq for Sight {
 impl Sight {
     /// `None` while the document is being replaced. `with_text` also refreshes the tabs' titles and the console.
     pub(super) async fn of(task: &Arc<Task>, with_text: bool) -> Option<Self> {
-        // Giving up on a classic request costs the tab, so a viewer is as patient as a command.
-        let timeout = if is_classic(task) { NAVIGATION_TIMEOUT } else { BIDI_TIMEOUT };
+        // Where tabs take turns, giving up on a request costs the tab, so a viewer waits as long as a command.
+        let timeout = if task.browser.backend.capabilities.concurrent { LOOK_TIMEOUT } else { NAVIGATION_TIMEOUT };
         let outcome = tokio::time::timeout(timeout, look(task, with_text)).await;
         match outcome.unwrap_or_else(|_| Err(Code::CaptureFailed.error("the page does not answer"))) {
             Err(error) if matches!(error.code, Code::PageNavigating | Code::TaskNotFound) => None,
@@ -78,40 +78,33 @@ impl Shot {
     }
 }
 
-pub(super) fn is_classic(task: &Task) -> bool {
-    task.browser.wire().kind() == WireKind::Classic
-}
-
 async fn look(task: &Arc<Task>, with_text: bool) -> Result<Option<Shot>> {
-    task.browser.death().map_or(Ok(()), Err)?;
+    task.browser.backend.check_alive()?;
     let tab = task.current_tab().ok_or_else(|| Code::ActionFailed.error("the task has no tab open"))?;
     let page = task.ready(&tab).await?;
     let shot = async {
-        if with_text || page.state().navigating {
-            page.poll().await?;
-        }
-        if page.state().navigating {
+        if (with_text || page.state().navigating) && page.tab.current_state().await?.navigating {
             return Ok(None);
         }
         if with_text {
             read_text(task, &page).await?;
         }
-        let png = page.capture(None).await?.png;
+        let png = page.tab.capture(None).await?.png;
         Ok(Some(Shot { page: page.clone(), size: page.viewport().size, png, events: Mutex::default() }))
     };
     let outcome = shot.await;
-    if page.is_closed() { Ok(None) } else { outcome }
+    if page.tab.is_closed() { Ok(None) } else { outcome }
 }
 
 async fn read_text(task: &Task, page: &Arc<Page>) -> Result<()> {
     page.describe().await?;
-    if is_classic(task) {
+    if !page.tab.capabilities().concurrent {
         // Its other tabs stay as last seen, since asking one brings it to the front.
         return page.collect_console().await;
     }
-    for tab in task.tabs().into_iter().filter(|tab| tab.page.window != page.window && tab.page.state().title.is_empty())
+    for tab in task.tabs().into_iter().filter(|tab| !Arc::ptr_eq(&tab.page, page) && tab.page.state().title.is_empty())
     {
-        tokio::spawn(tokio::time::timeout(BIDI_TIMEOUT, async move { tab.page.describe().await }));
+        tokio::spawn(tokio::time::timeout(LOOK_TIMEOUT, async move { tab.page.describe().await }));
     }
     Ok(())
 }

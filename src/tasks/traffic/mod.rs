@@ -1,6 +1,5 @@
 //! One task's view of the network: its records, and its rules for requests. Both end with the task.
 
-pub mod credentials;
 mod records;
 mod rules;
 
@@ -11,13 +10,13 @@ use std::{
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-pub use records::{Body, KEPT_REQUESTS, MAX_BODY_BYTES, Record, Records};
+pub use records::{Body, MAX_BODY_BYTES, Record, Records};
 pub use rules::{Login, Route, RouteAction, Rules};
 use tokio::sync::watch;
 
 use super::{Ability, Feature, Task, epoch_ms};
 use crate::{
-    backend::{Network, Purpose, Side, Stage, Subscription, Traffic, UserContext, WindowEvent},
+    backend::{BodySide, Network, Purpose, Stage, Subscription, Traffic, UserContext, WindowEvent},
     error::Result,
     page::Page,
 };
@@ -26,8 +25,8 @@ const RECORD: Purpose = Purpose::Record(MAX_BODY_BYTES);
 
 pub struct Monitor {
     network: Arc<dyn Network>,
-    jar: Option<UserContext>,
-    taps: Mutex<HashMap<Purpose, Subscription>>,
+    context: Arc<UserContext>,
+    subscriptions: Mutex<HashMap<Purpose, Subscription>>,
     recorded_since: Mutex<Option<i64>>,
     records: watch::Sender<Records>,
     rules: Mutex<Rules>,
@@ -46,17 +45,19 @@ impl Feature for Monitoring {
     }
 
     async fn release(&self, _: &Arc<Task>) {
-        self.0.get().iter().for_each(|monitor| monitor.taps.lock().clear());
+        if let Some(monitor) = self.0.get() {
+            monitor.subscriptions.lock().clear();
+        }
     }
 }
 
 impl Task {
     /// Costs the browser nothing until it records or has a rule.
     pub fn monitor(&self) -> Result<Arc<Monitor>> {
-        let network = self.browser.wire().network().ok_or_else(|| Ability::Traffic.missing())?;
+        let network = self.browser.backend.network().ok_or_else(|| Ability::Traffic.missing())?;
         let make = || {
-            let (taps, recorded_since, records, rules) = Default::default();
-            Arc::new(Monitor { network, jar: self.jar.clone(), taps, recorded_since, records, rules })
+            let (subscriptions, recorded_since, records, rules) = Default::default();
+            Arc::new(Monitor { network, context: self.context.clone(), subscriptions, recorded_since, records, rules })
         };
         Ok(self.feature::<Monitoring>().0.get_or_init(make).clone())
     }
@@ -65,7 +66,7 @@ impl Task {
 impl Monitor {
     /// Records from now on unless it already does, and says since when.
     pub async fn record(&self) -> Result<i64> {
-        self.keep_tap(RECORD, true).await?;
+        self.keep_subscription(RECORD, true).await?;
         Ok(*self.recorded_since.lock().get_or_insert_with(epoch_ms))
     }
 
@@ -82,8 +83,8 @@ impl Monitor {
             let mut rules = self.rules.lock();
             (change(&mut rules), rules.hold_requests(), !rules.logins.is_empty())
         };
-        self.keep_tap(Purpose::HoldRequests, requests).await?;
-        self.keep_tap(Purpose::HoldChallenges, challenges).await?;
+        self.keep_subscription(Purpose::HoldRequests, requests).await?;
+        self.keep_subscription(Purpose::HoldChallenges, challenges).await?;
         Ok(outcome)
     }
 
@@ -91,15 +92,12 @@ impl Monitor {
         self.rules.lock().aborted_documents
     }
 
-    async fn keep_tap(&self, purpose: Purpose, wanted: bool) -> Result<()> {
+    async fn keep_subscription(&self, purpose: Purpose, wanted: bool) -> Result<()> {
         if !wanted {
-            self.taps.lock().remove(&purpose);
-        } else if !self.taps.lock().contains_key(&purpose) {
-            // Spawned, so that a tap is undone even if its command is cancelled halfway.
-            let (network, jar) = (self.network.clone(), self.jar.clone());
-            let made = tokio::spawn(async move { network.tap(jar.as_ref(), purpose).await });
-            let tap = made.await.expect("tapping does not panic")?;
-            self.taps.lock().insert(purpose, tap);
+            self.subscriptions.lock().remove(&purpose);
+        } else if !self.subscriptions.lock().contains_key(&purpose) {
+            let subscription = self.context.subscribe(&self.network, purpose).await?;
+            self.subscriptions.lock().insert(purpose, subscription);
         }
         Ok(())
     }
@@ -107,8 +105,8 @@ impl Monitor {
     /// While a person has the controls, what they send is `private`, and no record of it begins.
     fn observe(self: &Arc<Self>, event: &Traffic, private: bool) {
         self.rules.lock().note(event);
-        if event.hold.is_waiting() {
-            event.hold.decide(self.rules.lock().judge(event));
+        if event.interception.is_waiting() {
+            event.interception.decide(self.rules.lock().judge(event));
         }
         if self.recorded_since().is_none() || event.url.starts_with("data:") {
             return;
@@ -125,10 +123,10 @@ impl Monitor {
             }
             // Read at once, since a browser may forget a body when the page navigates.
             if record.has_body && matches!(record.sent, Body::Unread) && !matches!(event.stage, Stage::Sending) {
-                record.sent = self.start_reading(record, Side::Request);
+                record.sent = self.start_reading(record, BodySide::Request);
             }
             if matches!(event.stage, Stage::Completed(_)) && matches!(record.resource_type, "fetch" | "xhr") {
-                record.received = self.start_reading(record, Side::Response);
+                record.received = self.start_reading(record, BodySide::Response);
             }
         });
     }
@@ -138,29 +136,29 @@ impl Monitor {
         self.records.send_modify(|records| {
             records.change(number, |record| {
                 if matches!(record.received, Body::Unread) && record.finished_at.is_some() {
-                    record.received = self.start_reading(record, Side::Response);
+                    record.received = self.start_reading(record, BodySide::Response);
                 }
             });
         });
     }
 
-    fn start_reading(self: &Arc<Self>, record: &Record, side: Side) -> Body {
+    fn start_reading(self: &Arc<Self>, record: &Record, side: BodySide) -> Body {
         match side {
-            Side::Response if record.is_redirect() => return Body::Lost("a redirect has no body"),
-            Side::Response if record.failure.is_some() => return Body::Lost("the request failed"),
+            BodySide::Response if record.is_redirect() => return Body::Lost("a redirect has no body"),
+            BodySide::Response if record.failure.is_some() => return Body::Lost("the request failed"),
             _ => {}
         }
-        let (monitor, number, request, keeper) =
-            (self.clone(), record.number, record.request.clone(), record.keeper.clone());
+        let (monitor, number, request, body_session) =
+            (self.clone(), record.number, record.request.clone(), record.body_session.clone());
         tokio::spawn(async move {
-            let body = match monitor.network.body(&request, &keeper, side).await {
+            let body = match monitor.network.body(&request, &body_session, side).await {
                 Ok(bytes) if bytes.len() <= MAX_BODY_BYTES => Body::Kept(bytes.into()),
                 _ => Body::Lost("the browser did not keep it; it may be too large, or from before recording began"),
             };
             monitor.records.send_modify(|records| {
                 records.change(number, |record| match side {
-                    Side::Request => record.sent = body,
-                    Side::Response => record.received = body,
+                    BodySide::Request => record.sent = body,
+                    BodySide::Response => record.received = body,
                 });
             });
         });

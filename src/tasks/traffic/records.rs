@@ -1,4 +1,4 @@
-//! A task's recent requests, built from the wire's events.
+//! A task's recent requests, built from the browser's events.
 
 use std::{collections::VecDeque, sync::Arc};
 
@@ -25,7 +25,7 @@ pub struct Record {
     /// Counts the task's requests from 1.
     pub number: u64,
     pub request: String,
-    pub(super) keeper: String,
+    pub(super) body_session: String,
     hop: u64,
     pub method: String,
     pub url: String,
@@ -65,7 +65,7 @@ impl Records {
         let position =
             known.or_else(|| (matches!(event.stage, Stage::Sending) && !private).then(|| self.begin(event, now)))?;
         let record = &mut self.kept[position];
-        record.keeper.clone_from(&event.keeper);
+        record.body_session.clone_from(&event.body_session);
         if !event.headers.is_empty() {
             record.headers.clone_from(&event.headers);
         }
@@ -89,7 +89,7 @@ impl Records {
         self.kept.push_back(Record {
             number: self.total,
             request: event.request.clone(),
-            keeper: String::new(),
+            body_session: String::new(),
             hop: event.hop,
             method: event.method.clone(),
             url: event.url[..event.url.floor_char_boundary(MAX_URL_LENGTH)].to_owned(),
@@ -117,7 +117,9 @@ impl Records {
 
     /// Changes a record if it is still kept, then drops the bodies that no longer fit.
     pub fn change(&mut self, number: u64, change: impl FnOnce(&mut Record)) {
-        self.position(number).and_then(|position| self.kept.get_mut(position)).map(change);
+        if let Some(record) = self.position(number).and_then(|position| self.kept.get_mut(position)) {
+            change(record);
+        }
         let mut bytes = 0;
         for body in self.kept.iter_mut().rev().flat_map(|record| [&mut record.received, &mut record.sent]) {
             let Body::Kept(kept) = body else { continue };
@@ -139,7 +141,7 @@ mod tests {
         let (request, method, url) = (request.to_string(), "GET".into(), "http://a.test/".into());
         Traffic {
             request,
-            keeper: String::new(),
+            body_session: String::new(),
             hop,
             method,
             url,
@@ -148,7 +150,7 @@ mod tests {
             has_body: false,
             body: None,
             stage,
-            hold: Default::default(),
+            interception: Default::default(),
         }
     }
 

@@ -8,7 +8,7 @@ use super::{Parsed, Pattern, contains, parse_pattern};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Step {
+pub struct Compound {
     pub combinator: char,
     pub compound: String,
     /// From `:has-text(...)`.
@@ -20,7 +20,7 @@ pub struct Step {
 const COMBINATORS: [char; 3] = ['>', '+', '~'];
 
 /// The steps of each comma-separated alternative.
-pub fn parse(mut css: &str) -> Parsed<Vec<Vec<Step>>> {
+pub fn parse(mut css: &str) -> Parsed<Vec<Vec<Compound>>> {
     let mut alternatives = Vec::new();
     while let Some(comma) = split_outside_groups(css, false, |rest| rest.starts_with(','))? {
         alternatives.push(parse_steps(&css[..comma])?);
@@ -30,7 +30,7 @@ pub fn parse(mut css: &str) -> Parsed<Vec<Vec<Step>>> {
     Ok(alternatives)
 }
 
-fn parse_steps(css: &str) -> Parsed<Vec<Step>> {
+fn parse_steps(css: &str) -> Parsed<Vec<Compound>> {
     let mut steps = Vec::new();
     let mut rest = css.trim();
     loop {
@@ -59,8 +59,8 @@ fn compound_end(css: &str) -> Parsed<usize> {
     Ok(split_outside_groups(css, false, ends_compound)?.unwrap_or(css.len()))
 }
 
-fn parse_compound(combinator: char, mut css: &str) -> Parsed<Step> {
-    let mut step = Step { combinator, compound: String::new(), has_text: Vec::new(), visible: false };
+fn parse_compound(combinator: char, mut css: &str) -> Parsed<Compound> {
+    let mut step = Compound { combinator, compound: String::new(), has_text: Vec::new(), visible: false };
     let is_ours = |rest: &str| rest.starts_with(":has-text(") || rest.starts_with(":visible");
     while let Some(at) = split_outside_groups(css, false, is_ours)? {
         step.compound.push_str(&css[..at]);

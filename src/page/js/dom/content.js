@@ -1,22 +1,19 @@
 // Reading a page's content: bounded text, links, searches and tables.
 
+import { pageTitle } from '../shared/elements.js';
+import { captionOf } from './describe.js';
+import { tableGrid } from './markdown.js';
+import { notReady } from './not-ready.js';
+import { shortened, tidy, unlessEmpty } from './strings.js';
+import { readableText } from './text.js';
+import { attr, encloses, selectAll } from './tree.js';
+import { isRendered } from './visibility.js';
+
 const MAX_LINKS = 1000;
 const MAX_TABLES = 500;
 
-/**
- * A stretch of a text that splits no character.
- * @param {string} text
- * @param {{offset: number, maxChars: number}} span
- */
-function excerpt(text, { offset, maxChars }) {
-  let end = Math.min(text.length, offset + maxChars);
-  if (end > offset + 1 && (text.codePointAt(end - 1) ?? 0) > 0xffff) end--;
-  const truncated = end < text.length;
-  return { text: text.slice(offset, end), length: text.length, truncated, nextOffset: truncated ? end : undefined };
-}
-
 /** @param {Element} scope */
-function linksIn(scope) {
+export function linksIn(scope) {
   const links = selectAll('a[href]').filter((link) => encloses(scope, link) && isRendered(link));
   const records = links.slice(0, MAX_LINKS).map((link) => ({
     text: shortened(captionOf(link), 200),
@@ -29,12 +26,12 @@ function linksIn(scope) {
  * @param {Element} scope
  * @param {{text: string, regex: boolean, contextChars: number, maxMatches: number}} search
  */
-function searchText(scope, { text, regex, contextChars, maxMatches }) {
+export function searchText(scope, { text, regex, contextChars, maxMatches }) {
   let pattern;
   try {
     pattern = regex ? new RegExp(text, 'gm') : new RegExp(text.trim().replace(/[$()*+.?[\\\]^{|}]/g, '\\$&').replace(/\s+/g, '\\s+'), 'gi');
   } catch (error) {
-    return miss('badValue', /** @type {Error} */ (error).message);
+    return notReady('badValue', /** @type {Error} */ (error).message);
   }
   const content = readableText(scope);
   const matches = [];
@@ -49,7 +46,7 @@ function searchText(scope, { text, regex, contextChars, maxMatches }) {
 }
 
 /** @param {Element} scope */
-function tableListing(scope) {
+export function tableListing(scope) {
   const all = selectAll('table');
   const tables = all.slice(0, MAX_TABLES).flatMap((table, index) => {
     if (!(table instanceof HTMLTableElement) || !isRendered(table) || !encloses(scope, table)) return [];

@@ -1,14 +1,24 @@
 // What counts as a control, and the values of fields, with passwords kept back.
 
-const REDACTED = '[redacted]';
+import { valueProperty } from '../shared/elements.js';
+import { hooks } from '../shared/hooks.js';
+import { getAttribute, getBoundingClientRect, hasAttribute, tagOf } from '../shared/natives.js';
+import { memoized } from './cache.js';
+import { isTiny } from './geometry.js';
+import { checkedState, isEditingHost, isToggleInput, roleOf, WIDGET_ROLES } from './roles.js';
+import { setOf, tidy } from './strings.js';
+import { attr, closestDrawn, drawnParent, isCustom, isElement, isField, isInput, isLabel, isOption, isTextArea, labelsOf } from './tree.js';
+import { isLaidOut, styleOf } from './visibility.js';
+
+export const REDACTED = '[redacted]';
 
 const VALUELESS_INPUT_TYPES = setOf('button submit reset image checkbox radio');
 
 /** @type {WeakSet<Element>} Remembered, because a "show password" button turns the field into plain text. */
-const secretFields = new WeakSet();
+export const secretFields = new WeakSet();
 
 /** @param {Element} element */
-function isSecret(element) {
+export function isSecret(element) {
   if (isInput(element) && (element.type === 'password' || /-password\b/i.test(attr(element, 'autocomplete')))) {
     secretFields.add(element);
   }
@@ -20,27 +30,31 @@ new MutationObserver((changes) => {
 }).observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
 
 /** @param {Element} element @returns {element is (HTMLInputElement | HTMLTextAreaElement) & {value: string}} */
-const holdsTypedValue = (element) => isTextArea(element) || (isInput(element) && !VALUELESS_INPUT_TYPES.has(element.type));
+export const holdsTypedValue = (element) => isTextArea(element) || (isInput(element) && !VALUELESS_INPUT_TYPES.has(element.type));
 
 /** @type {(select: HTMLSelectElement) => string} */
-const selectedText = (select) => [...select.selectedOptions].map((option) => tidy(option.label)).join(', ');
+export const selectedText = (select) => [...select.selectedOptions].map((option) => tidy(option.label)).join(', ');
 
 /**
  * The live value, passwords included: for comparing inside the page only.
  * @param {Element} element
  * @returns {string | null} Null if it has none.
  */
-function rawValue(element) {
+export function rawValue(element) {
   if (element instanceof HTMLElement && element.isContentEditable && !isField(element)) {
     return element.innerText.replace(/\u00a0/g, ' ').replace(/\n$/, '');
   }
-  const value = element.localName === 'li' ? undefined : Reflect.get(element, 'value');
-  if (typeof value === 'string' || typeof value === 'number') return String(value);
-  return element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow');
+  if (tagOf(element) === 'li') return ariaValue(element);
+  return (isCustom(element) ? hooks.valueProperty(element) : valueProperty(element)) ?? ariaValue(element);
 }
 
 /** @param {Element} element */
-function shownValue(element) {
+function ariaValue(element) {
+  return getAttribute(element, 'aria-valuetext') ?? getAttribute(element, 'aria-valuenow');
+}
+
+/** @param {Element} element */
+export function shownValue(element) {
   const value = rawValue(element);
   return value && (isSecret(element) || isSecret(fieldOf(element))) ? REDACTED : value;
 }
@@ -49,8 +63,8 @@ function shownValue(element) {
  * A control by its tag or role.
  * @param {Element} element
  */
-function isWidget(element) {
-  switch (element.localName) {
+export function isWidget(element) {
+  switch (tagOf(element)) {
     case 'button':
     case 'input':
     case 'select':
@@ -59,58 +73,45 @@ function isWidget(element) {
     case 'option':
       return true;
     case 'a':
-      if (element.hasAttribute('href')) return true;
+      if (hasAttribute(element, 'href')) return true;
       break;
     case 'video':
     case 'audio':
-      return element.hasAttribute('controls');
+      return hasAttribute(element, 'controls');
     case 'body':
       return isEditingHost(element);
     default:
   }
-  if (element.hasAttribute('role') && WIDGET_ROLES.has(roleOf(element))) return true;
-  return element.hasAttribute('contenteditable') && isEditingHost(element);
+  if (hasAttribute(element, 'role') && WIDGET_ROLES.has(roleOf(element))) return true;
+  return hasAttribute(element, 'contenteditable') && isEditingHost(element);
 }
 
-/**
- * A test for click handlers. Hooks that arrive after the page's scripts miss their listeners, so the records of
- * jQuery and D3 count too.
- * @returns {(element: Element) => boolean}
- */
-function clickHandlerTest() {
-  const hooks = pageHooks();
-  const jQueryData = Reflect.get(window, 'jQuery')?._data;
-  const usesD3 = 'd3' in window;
-  return (element) => {
-    const { onclick, onmousedown } = /** @type {HTMLElement} */ (element);
-    if (onclick || onmousedown || hooks.hasClickListener(element)) return true;
-    if (usesD3 && ('__onclick' in element || Reflect.get(element, '__on')?.some((/** @type {Event} */ on) => on.type === 'click'))) return true;
-    const events = jQueryData?.(element, 'events');
-    return Boolean(events && (events.click ?? events.mousedown ?? events.dblclick));
-  };
-}
+const clickHandlerTest = memoized(() => hooks.clickHandlerTest());
 
-const POINTING_CURSORS = setOf('pointer grab move');
+/** @type {(element: Element) => boolean} */
+export const hasClickHandler = (element) => clickHandlerTest(null)(element);
+
+export const POINTING_CURSORS = setOf('pointer grab move');
 
 /** A control by tag, role, cursor or handler. */
-function isClickable(/** @type {Element} */ element) {
+export function isClickable(/** @type {Element} */ element) {
   if (isWidget(element) || (isLabel(element) && element.control)) return true;
   const parent = drawnParent(element);
   if (!parent || element === document.body) return false;
   const { cursor } = styleOf(element);
   if (POINTING_CURSORS.has(cursor) && styleOf(parent).cursor !== cursor) return true;
-  return clickHandlerTest()(element) && !fillsViewport(element.getBoundingClientRect(), 0.5);
+  return hasClickHandler(element) && !fillsViewport(getBoundingClientRect(element), 0.5);
 }
 
 /** @type {(box: DOMRect, share: number) => boolean} */
-const fillsViewport = (box, share) => box.width * box.height >= innerWidth * innerHeight * share;
+export const fillsViewport = (box, share) => box.width * box.height >= innerWidth * innerHeight * share;
 
 /**
  * The field that a label, a line of an editor or a wrapper around one field stands for; otherwise the element.
  * @param {Element} element
  * @returns {Element}
  */
-function fieldOf(element) {
+export function fieldOf(element) {
   if (isField(element) || isOption(element)) return element;
   if (element instanceof HTMLElement && element.isContentEditable) return closestDrawn(element, isEditingHost) ?? element;
   const owner = closestDrawn(element, (ancestor) => isWidget(ancestor) || isLabel(ancestor));
@@ -125,8 +126,24 @@ function fieldOf(element) {
  * @param {Element} element
  * @returns {Element}
  */
-function faceOf(element) {
+export function faceOf(element) {
   if (!isInput(element) || !(isToggleInput(element) || element.type === 'file')) return element;
-  const usable = isLaidOut(element) && !isSpeck(element.getBoundingClientRect()) && styleOf(element).clip === 'auto';
+  const usable = isLaidOut(element) && !isTiny(getBoundingClientRect(element)) && styleOf(element).clip === 'auto';
   return usable ? element : (labelsOf(element).find(isLaidOut) ?? element);
+}
+
+const STEPPED_INPUT_TYPES = setOf('date time datetime-local month week range');
+
+/**
+ * How a field takes a value: typed, stepped to with arrow keys, or only from a script.
+ * @param {Element} element
+ * @returns {'type' | 'step' | 'script' | null}
+ */
+export function fillMethod(element) {
+  if (isInput(element)) {
+    if (STEPPED_INPUT_TYPES.has(element.type)) return 'step';
+    if (element.type === 'color' || element.type === 'hidden') return 'script';
+    return holdsTypedValue(element) && element.type !== 'file' ? 'type' : null;
+  }
+  return isTextArea(element) || (element instanceof HTMLElement && element.isContentEditable) ? 'type' : null;
 }

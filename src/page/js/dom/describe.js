@@ -1,10 +1,19 @@
 // How replies describe an element.
 
-/** @type {(text: string | null) => string | undefined} */
-const unlessEmpty = (text) => text || undefined;
+import { parentOf } from '../shared/elements.js';
+import { memoized } from './cache.js';
+import { faceOf, isSecret, REDACTED, shownValue } from './controls.js';
+import { placedBox } from './geometry.js';
+import { hintOf, nameOf } from './names.js';
+import { indices } from './registry.js';
+import { checkedState, roleOf } from './roles.js';
+import { shortened, unlessEmpty } from './strings.js';
+import { textOf } from './text.js';
+import { attr, isField, isInput, positionOf } from './tree.js';
+import { boxOf } from './visibility.js';
 
 /** The name or else the text, without reading through a whole page's worth of it. */
-function captionOf(/** @type {Element} */ element) {
+export function captionOf(/** @type {Element} */ element) {
   const name = nameOf(element);
   if (name || isField(element)) return name;
   const raw = element.textContent ?? '';
@@ -12,7 +21,7 @@ function captionOf(/** @type {Element} */ element) {
 }
 
 /** @param {Element} element */
-function brief(element) {
+export function brief(element) {
   return {
     tag: element.tagName.toUpperCase(),
     id: unlessEmpty(shortened(attr(element, 'id'), 120)),
@@ -22,7 +31,7 @@ function brief(element) {
 }
 
 /** For messages: `<div id="veil"> "Loading"`. */
-function mention(/** @type {Element} */ element) {
+export function mention(/** @type {Element} */ element) {
   const { id, className, text } = brief(element);
   const mark = id ? ` id="${id}"` : className ? ` class="${className}"` : '';
   return `<${element.localName}${mark}>${text ? ` "${shortened(text, 60)}"` : ''}`;
@@ -33,7 +42,7 @@ function mention(/** @type {Element} */ element) {
  * @param {Element} element
  * @param {'innerHTML' | 'outerHTML'} side
  */
-function safeHtml(element, side) {
+export function safeHtml(element, side) {
   let html = element[side];
   for (const field of [element, ...element.querySelectorAll('input[value]')]) {
     if (!isSecret(field) || !attr(field, 'value')) continue;
@@ -54,7 +63,7 @@ const xpathOf = memoized((element) => {
  * @param {Element} element
  * @param {Placement} placement
  */
-function elementRecord(element, placement) {
+export function elementRecord(element, placement) {
   const role = roleOf(element);
   const text = captionOf(element);
   const checked = checkedState(element);

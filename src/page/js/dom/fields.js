@@ -1,22 +1,16 @@
 // The page's half of filling fields and choosing options. The keys themselves come from the service.
 
-const STEPPED_INPUT_TYPES = setOf('date time datetime-local month week range');
+import { dispatchEdits, focusedElement } from '../shared/elements.js';
+import { hooks } from '../shared/hooks.js';
+import { clearCaches } from './cache.js';
+import { fillMethod, holdsTypedValue, isSecret, rawValue, shownValue } from './controls.js';
+import { mention } from './describe.js';
+import { notReady } from './not-ready.js';
+import { isEditingHost } from './roles.js';
+import { mapOf } from './strings.js';
+import { attr, encloses, isField, isInput, rootOf } from './tree.js';
 
 const VALUE_FORMATS = mapOf('date:2031-12-25 time:13:45 datetime-local:2031-12-25T13:45 month:2031-12 week:2031-W52 color:#ff8800');
-
-/**
- * How a field takes a value: typed, stepped to with arrow keys, or only from a script.
- * @param {Element} element
- * @returns {'type' | 'step' | 'script' | null}
- */
-function fillMethod(element) {
-  if (isInput(element)) {
-    if (STEPPED_INPUT_TYPES.has(element.type)) return 'step';
-    if (element.type === 'color' || element.type === 'hidden') return 'script';
-    return holdsTypedValue(element) && element.type !== 'file' ? 'type' : null;
-  }
-  return isTextArea(element) || (element instanceof HTMLElement && element.isContentEditable) ? 'type' : null;
-}
 
 /**
  * Sets the value past any setter on the element itself, by which frameworks tell their own writes from a person's.
@@ -28,10 +22,10 @@ function setValueSilently(element, value) {
 }
 
 /**
- * The value as this input would hold it, or a miss if it would drop or change it.
+ * The value as this input would hold it, or `NotReady` if it would drop or change it.
  * @param {HTMLInputElement} input
  * @param {string} text
- * @returns {string | Miss}
+ * @returns {string | NotReady}
  */
 function acceptedValue(input, text) {
   const probe = document.createElement('input');
@@ -40,14 +34,16 @@ function acceptedValue(input, text) {
   probe.value = wanted;
   if (input.type === 'range') {
     if (wanted !== '' && Number(probe.value) === Number(wanted)) return probe.value;
-    return miss('badValue', `the slider takes ${input.min || 0} to ${input.max || 100} in steps of ${input.step || 1}`);
+    return notReady('badValue', `the slider takes ${input.min || 0} to ${input.max || 100} in steps of ${input.step || 1}`);
   }
   const kept = input.type === 'color' ? probe.value === wanted.toLowerCase() : probe.value !== '' || wanted === '';
-  return kept ? probe.value : miss('badValue', `a ${input.type} field takes a value such as ${VALUE_FORMATS.get(input.type) ?? 12.5}`);
+  return kept ? probe.value : notReady('badValue', `a ${input.type} field takes a value such as ${VALUE_FORMATS.get(input.type) ?? 12.5}`);
 }
 
 /** @type {AbortController | undefined} */
 let keyRelay;
+
+export const endKeyRelay = () => keyRelay?.abort();
 
 /**
  * Lets arrow keys commit a value that they could not reach in one press. The field is preset and stepped away and
@@ -56,8 +52,8 @@ let keyRelay;
  * @param {string[]} keys
  * @param {() => void} correct Runs before the page hears of the change.
  */
-function relayKeys(field, keys, correct) {
-  keyRelay?.abort();
+export function relayKeys(field, keys, correct) {
+  endKeyRelay();
   const relay = new AbortController();
   keyRelay = relay;
   let pressed = 0;
@@ -71,7 +67,7 @@ function relayKeys(field, keys, correct) {
   // `change` does not leave a shadow root.
   for (const source of new Set([window, rootOf(field)])) {
     for (const type of ['keydown', 'keypress', 'keyup', 'input', 'change']) {
-      if (source === window || (type === 'change' && source !== document)) pageHooks().listen(source, type, filter, { capture: true, signal: relay.signal });
+      if (source === window || (type === 'change' && source !== document)) hooks.listen(source, type, filter, { capture: true, signal: relay.signal });
     }
   }
   return keys;
@@ -79,20 +75,20 @@ function relayKeys(field, keys, correct) {
 
 /**
  * @param {Element} element
- * @returns {Miss | null}
+ * @returns {NotReady | null}
  */
-function takeFocus(element) {
+export function takeFocus(element) {
   if (element instanceof HTMLElement || element instanceof SVGElement) element.focus({ preventScroll: true });
-  forgetPage();
+  clearCaches();
   const focused = focusedElement();
-  return encloses(element, focused) ? null : miss('refused', `${mention(element)} did not take the focus`);
+  return encloses(element, focused) ? null : notReady('refused', `${mention(element)} did not take the focus`);
 }
 
 /**
  * Focuses a field with the caret at its end, unless it has the focus and so a caret already.
  * @param {Element} element
  */
-function focusForTyping(element) {
+export function focusForTyping(element) {
   if (focusedElement() === element) return null;
   const refused = takeFocus(element);
   if (refused) return refused;
@@ -109,17 +105,6 @@ function focusForTyping(element) {
   return null;
 }
 
-/**
- * Whether no script could tell one trusted edit from the keystrokes, which take far longer.
- * @param {Element} field
- */
-function isUnheard(field) {
-  /** @type {EventTarget[]} */
-  const path = [window, document];
-  closestDrawn(field, (ancestor) => !path.push(ancestor));
-  return holdsTypedValue(field) && !pageHooks().hearsTyping(path);
-}
-
 /** @type {WeakMap<Element, string>} Kept here, since it may be a password. */
 const valueBeforeFill = new WeakMap();
 
@@ -127,12 +112,12 @@ const valueBeforeFill = new WeakMap();
  * Focuses a field and, unless appending, selects its content so that what comes next replaces it.
  * @param {Element} field
  * @param {{text: string, append: boolean}} fill
- * @returns {Miss | {type: boolean, keys: string[]}} Whether to type the text, and keys to press first.
+ * @returns {NotReady | {type: boolean, keys: string[]}} Whether to type the text, and keys to press first.
  */
-function beginFill(field, { text, append }) {
+export function beginFill(field, { text, append }) {
   const method = fillMethod(field);
-  if (method === 'script') return miss('needsScript', mention(field));
-  if (isInput(field) && /[\r\n]/.test(text)) return miss('badValue', 'a one-line field takes no line break; press Enter with send_keys');
+  if (method === 'script') return notReady('needsScript', mention(field));
+  if (isInput(field) && /[\r\n]/.test(text)) return notReady('badValue', 'a one-line field takes no line break; press Enter with send_keys');
   const checked = isInput(field) && (method === 'step' || (field.type === 'number' && !append)) ? acceptedValue(field, text) : '';
   if (typeof checked !== 'string') return checked;
   const refused = append ? focusForTyping(field) : takeFocus(field);
@@ -143,7 +128,9 @@ function beginFill(field, { text, append }) {
   if (append) return { type: true, keys: [] };
   if (holdsTypedValue(field)) field.select();
   else getSelection()?.selectAllChildren(field);
-  if (text !== '' && isUnheard(field) && document.execCommand('insertText', false, text)) return { type: false, keys: [] };
+  // Keystrokes take far longer than one trusted edit, and without a listener no script can tell them apart.
+  const asOneEdit = text !== '' && holdsTypedValue(field) && !hooks.hearsTyping(field);
+  if (asOneEdit && document.execCommand('insertText', false, text)) return { type: false, keys: [] };
   const clears = text === '' && (before !== '' || (isInput(field) && field.validity.badInput));
   return { type: text !== '', keys: clears ? ['Backspace'] : [] };
 }
@@ -166,47 +153,39 @@ function stepTo(input, value) {
 
 /**
  * @param {Element} field
- * @param {string[]} types
- */
-function announce(field, ...types) {
-  for (const type of types) field.dispatchEvent(new Event(type, { bubbles: true, composed: type === 'input' }));
-}
-
-/**
- * @param {Element} field
  * @param {string} text
  */
-function fillByScript(field, text) {
+export function fillByScript(field, text) {
   const value = isInput(field) && (VALUE_FORMATS.has(field.type) || field.type === 'range') ? acceptedValue(field, text) : text;
   if (typeof value !== 'string') return value;
   valueBeforeFill.set(field, rawValue(field) ?? '');
   if (isField(field)) setValueSilently(field, value);
   else field.textContent = value;
-  announce(field, 'input', 'change');
+  dispatchEdits(field);
   return null;
 }
 
 /** Masks add punctuation and change case, which loses nothing. */
-const essenceOf = (/** @type {string} */ text) => text.toLowerCase().replace(/[\s\p{P}\p{Sm}\p{Sc}]/gu, '');
+const withoutFormatting = (/** @type {string} */ text) => text.toLowerCase().replace(/[\s\p{P}\p{Sm}\p{Sc}]/gu, '');
 
 /**
  * Reads a field back, and judges whether it holds what was filled in.
  * @param {Element} field
  * @param {{text: string, append: boolean}} fill
  */
-function endFill(field, { text, append }) {
-  keyRelay?.abort();
+export function endFill(field, { text, append }) {
+  endKeyRelay();
   const [value, before] = [rawValue(field) ?? '', valueBeforeFill.get(field) ?? ''];
   valueBeforeFill.delete(field);
   let held;
-  if (append && fillMethod(field) === 'type') held = text === '' || (value !== before && essenceOf(value).includes(essenceOf(text)));
+  if (append && fillMethod(field) === 'type') held = text === '' || (value !== before && withoutFormatting(value).includes(withoutFormatting(text)));
   else if (value === text) held = true;
-  else if (text === '') held = essenceOf(value) === '' || value !== before;
+  else if (text === '') held = withoutFormatting(value) === '' || value !== before;
   else if (before !== '' && value === before + text) held = false;
   else if (isSecret(field)) held = false;
   else if (isInput(field) && fillMethod(field) === 'step') held = value === acceptedValue(field, text);
   else if (value !== '' && Number(value) === Number(text)) held = true;
-  else held = value !== '' && essenceOf(value).includes(essenceOf(text)) && (value !== before || essenceOf(value) === essenceOf(text));
+  else held = value !== '' && withoutFormatting(value).includes(withoutFormatting(text)) && (value !== before || withoutFormatting(value) === withoutFormatting(text));
   const limit = holdsTypedValue(field) && field.maxLength >= 0 && value.length >= field.maxLength ? field.maxLength : undefined;
   return { value: shownValue(field) ?? '', held, limit };
 }

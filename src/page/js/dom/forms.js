@@ -1,5 +1,16 @@
 // The state of a form's fields, with the errors that it shows.
 
+import { memoized } from './cache.js';
+import { faceOf, isSecret, isWidget, shownValue } from './controls.js';
+import { nameOf } from './names.js';
+import { optionRecord, optionsOf } from './options.js';
+import { indices } from './registry.js';
+import { checkedState, isDisabled, isReadOnly, roleOf } from './roles.js';
+import { shortened, unlessEmpty } from './strings.js';
+import { textOf } from './text.js';
+import { attr, encloses, isField, isLabel, referencedBy, selectAll } from './tree.js';
+import { isVisible } from './visibility.js';
+
 const FORM_FIELDS = `input:not([type=button], [type=submit], [type=reset], [type=image]), select, textarea,
   [contenteditable], [role=textbox], [role=searchbox], [role=combobox], [role=checkbox], [role=radio], [role=switch],
   [role=slider], [role=spinbutton]`;
@@ -55,7 +66,7 @@ function fieldRecord(field) {
  * @param {Element} scope
  * @param {{includeHidden: boolean, max: number}} options
  */
-function formState(scope, { includeHidden, max }) {
+export function formState(scope, { includeHidden, max }) {
   const owned = (/** @type {Element} */ field) => encloses(scope, field) || (isField(field) && field.form === scope);
   const all = selectAll(FORM_FIELDS).filter((field) => isWidget(field) && owned(field) && (includeHidden || isVisible(faceOf(field))));
   const fields = all.slice(0, max).map(fieldRecord);

@@ -1,5 +1,10 @@
 // Numbered boxes over the controls, drawn for the length of one screenshot.
 
+import { faceOf } from './controls.js';
+import { overlaps, placedBox } from './geometry.js';
+import { indices } from './registry.js';
+import { boxOf, viewportArea } from './visibility.js';
+
 const HIGHLIGHT_COLOURS = ['#e6194b', '#0a7d2c', '#2a4fd6', '#c75b00', '#911eb4', '#007c80'];
 
 /** @type {HTMLCanvasElement | undefined} */
@@ -9,7 +14,7 @@ let highlightLayer;
  * @param {Element[]} controls
  * @param {Placement} placement
  */
-function boxesInView(controls, placement) {
+export function boxesInView(controls, placement) {
   const view = viewportArea();
   return controls.flatMap((element) => {
     const box = boxOf(faceOf(element));
@@ -21,7 +26,7 @@ function boxesInView(controls, placement) {
  * Replaces the boxes that are drawn. One canvas in the top layer shows above dialogs, and needs no style sheet.
  * @param {(Box & {index: number})[]} boxes
  */
-function drawHighlights(boxes) {
+export function drawHighlights(boxes) {
   highlightLayer?.remove();
   highlightLayer = undefined;
   if (boxes.length === 0) return;

@@ -1,5 +1,17 @@
 // Durable selectors: what a person would call an element, checked to match it alone.
 
+import { elementAt, parentOf } from '../shared/elements.js';
+import { memoized } from './cache.js';
+import { isClickable, isWidget } from './controls.js';
+import { captionOf } from './describe.js';
+import { labelTexts, NAMED_BY_CONTENT, nameOf, STYLING_CLASS, testIdOf } from './names.js';
+import { runQuery } from './query.js';
+import { aim } from './ready.js';
+import { isEditingHost, roleOf } from './roles.js';
+import { tidy } from './strings.js';
+import { textOf } from './text.js';
+import { attr, closestDrawn, isField, isFrame, isLabel, isTextArea, positionOf, selectAll } from './tree.js';
+
 /** @typedef {{text: string, parts: Part[]}} Locator */
 
 const MAX_LOCATOR_TEXT = 80;
@@ -63,7 +75,7 @@ function* plainLocators(element, byContent) {
  * The first few pieces of text in a row or card, one of which may tell it from its siblings.
  * @param {Element} container
  */
-function landmarkTexts(container) {
+function leadingTexts(container) {
   const walker = document.createTreeWalker(container, NodeFilter.SHOW_TEXT);
   const texts = [];
   for (let node = walker.nextNode(); node && texts.length < 3; node = walker.nextNode()) {
@@ -86,7 +98,7 @@ function* containerLocators(element) {
     if (!repeats || ancestor.localName === 'td' || rowsLeft-- <= 0) continue;
     const kind = [...ancestor.classList].find(looksAuthored);
     const row = cssLocator([CSS.escape(ancestor.localName) + (kind ? `.${kind}` : '')]);
-    for (const text of landmarkTexts(ancestor)) yield chained(row, textLocator('hasText', text));
+    for (const text of leadingTexts(ancestor)) yield chained(row, textLocator('hasText', text));
   }
 }
 
@@ -109,7 +121,7 @@ const matchesOfJson = memoized((/** @type {string} */ parts) => [...runQuery(JSO
 const MAX_CONTAINER_TRIES = 8;
 
 /** @param {Element} element */
-function locatorOf(element) {
+export function locatorOf(element) {
   const matchesOfLocator = (/** @type {Locator} */ { parts }) => matchesOfJson(JSON.stringify(parts));
   /** @type {Locator | undefined} */
   let shared;
@@ -136,7 +148,7 @@ function locatorOf(element) {
  * A locator for the control at a point, if clicking that control does what clicking the point does.
  * @param {Point} point
  */
-function locatorAt(point) {
+export function locatorAt(point) {
   const hit = elementAt(point);
   const control = closestDrawn(hit, isWidget) ?? closestDrawn(hit, isClickable);
   if (!hit || !control || isFrame(hit) || hit.matches('canvas, video, audio, [usemap], [ismap]')) return null;

@@ -1,57 +1,24 @@
 // The visible content of an element as GitHub-flavoured Markdown.
 
+import { checkVisibility, getPropertyValue, hasAttribute, matchesCss, nodeTypeOf, nodeValueOf, tagOf } from '../shared/natives.js';
+import { asBlock, escapeLineStart, escapeMarkdown, fenceFor, joinMarkdown, markdownUrl, oneLine, wrapped } from './markdown-syntax.js';
+import { roleOf } from './roles.js';
+import { mapOf } from './strings.js';
+import { drawnText, flowsInline, isClosedDetails, TEXTLESS_TAGS, textOf } from './text.js';
+import { attr, eachDrawnChild, isElement, isField } from './tree.js';
+import { isRendered, styleOf } from './visibility.js';
+
 const EMPHASIS_MARKS = mapOf('strong:** b:** em:* i:* del:~~ s:~~');
-
-/** @type {(text: string) => string} */
-const escapeMarkdown = (text) => text.replace(/[\\`*[\]]|<(?=[a-z/!])|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|~(?=~)/giu, '\\$&');
-
-/** Text must not start a heading, list or quote by accident. */
-const escapeLineStart = (/** @type {string} */ text) => text.replace(/^(\s*)(#+ |[-+] |>)/, '$1\\$2').replace(/^(\s*\d+)([.)] )/, '$1\\$2');
-
-/** @type {(text: string) => string} */
-const asBlock = (text) => (text.trim() ? `\n\n${text.trim()}\n\n` : '');
-
-/** @type {(text: string) => string} */
-const oneLine = (text) => text.replace(/\s+/g, ' ').trim();
-
-/** @type {(url: string) => string} */
-const markdownUrl = (url) => url.replace(/[()\s]/g, (character) => `%${character.charCodeAt(0).toString(16).padStart(2, '0')}`);
-
-/** Marks go inside the spaces around their text. */
-const wrapped = (/** @type {string} */ text, /** @type {string} */ open, /** @type {string} */ close) => {
-  const core = oneLine(text);
-  return core ? `${/^\s/.test(text) ? ' ' : ''}${open}${core}${close}${/\s$/.test(text) ? ' ' : ''}` : text;
-};
-
-/** @type {(code: string, least: number) => string} */
-const fenceFor = (code, least) => '`'.repeat((code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
-
-/**
- * Joins pieces with at most one blank line between blocks and no stray spaces around them.
- * @param {string[]} pieces
- */
-function joinMarkdown(pieces) {
-  /** @type {string[]} */
-  const joined = [];
-  for (let piece of pieces) {
-    if (piece.startsWith('\n\n')) {
-      while (joined.length > 0 && !joined[joined.length - 1].trim()) joined.pop();
-      if (joined.length > 0) joined[joined.length - 1] = joined[joined.length - 1].trimEnd();
-    } else if (/\s/.test(joined.at(-1)?.at(-1) ?? '')) piece = piece.replace(/^ +/, '');
-    if (piece) joined.push(piece);
-  }
-  return joined.join('');
-}
 
 /** @param {Element} element */
 function childrenMarkdown(element) {
-  const showsText = styleOf(element).visibility === 'visible' && !isClosedDetails(element);
+  const showsText = getPropertyValue(styleOf(element), 'visibility') === 'visible' && !isClosedDetails(element);
   /** @type {string[]} */
   const pieces = [];
   eachDrawnChild(element, (child) => {
     if (isElement(child)) pieces.push(markdownOf(child));
-    else if (child.nodeType === 3 && showsText) {
-      const text = escapeMarkdown((child.nodeValue ?? '').replace(/\s+/g, ' '));
+    else if (nodeTypeOf(child) === 3 && showsText) {
+      const text = escapeMarkdown((nodeValueOf(child) ?? '').replace(/\s+/g, ' '));
       pieces.push(pieces.length === 0 || pieces[pieces.length - 1].endsWith('\n') ? escapeLineStart(text) : text);
     }
   });
@@ -65,7 +32,7 @@ function listMarkdown(list) {
     const content = markdownOf(item).trim().replace(/\n\n(?=(- |\d+\. ))/g, '\n');
     if (!content) return [];
     // Old pages put a nested list beside its item, not in it.
-    if (item.matches('ul, ol')) return content.replace(/^/gm, '  ');
+    if (matchesCss(item, 'ul, ol')) return content.replace(/^/gm, '  ');
     const marker = number === null ? '- ' : `${number++}. `;
     return marker + content.replace(/\n(?=.)/g, `\n${' '.repeat(marker.length)}`);
   });
@@ -76,7 +43,7 @@ function listMarkdown(list) {
  * The cells by row and column. A cell that spans stands in its first place, with null in the others.
  * @param {HTMLTableElement} table
  */
-function tableGrid(table) {
+export function tableGrid(table) {
   const rows = [...table.rows].filter(isRendered);
   /** @type {(Element | null)[][]} */
   const grid = rows.map(() => []);
@@ -106,20 +73,20 @@ function tableMarkdown(table) {
  * @param {Element} element
  * @returns {string}
  */
-function markdownOf(element) {
-  const tag = element.localName;
+export function markdownOf(element) {
+  const tag = tagOf(element);
   if (tag === 'br') return '  \n';
-  const { display } = styleOf(element);
-  if (TEXTLESS_TAGS.has(tag) || (display !== 'contents' && !element.checkVisibility()) || display === 'none') return '';
+  const display = getPropertyValue(styleOf(element), 'display');
+  if (TEXTLESS_TAGS.has(tag) || (display !== 'contents' && !checkVisibility(element)) || display === 'none') return '';
   if (isField(element)) return isRendered(element) ? ` ${escapeMarkdown(textOf(element))} ` : '';
   if (tag === 'hr') return asBlock('---');
   if (tag === 'ul' || tag === 'ol') return listMarkdown(element);
-  if (element instanceof HTMLImageElement) {
+  if (tag === 'img' && element instanceof HTMLImageElement) {
     const source = element.src.startsWith('data:') ? '' : markdownUrl(element.currentSrc || element.src);
-    return element.alt || (source && !element.hasAttribute('alt')) ? `![${escapeMarkdown(oneLine(element.alt))}](${source})` : '';
+    return element.alt || (source && !hasAttribute(element, 'alt')) ? `![${escapeMarkdown(oneLine(element.alt))}](${source})` : '';
   }
   // A table that holds tables lays out the page.
-  if (element instanceof HTMLTableElement && roleOf(element) !== 'none' && !element.querySelector('table')) return tableMarkdown(element);
+  if (tag === 'table' && element instanceof HTMLTableElement && roleOf(element) !== 'none' && !element.querySelector('table')) return tableMarkdown(element);
   if (tag === 'pre') {
     const code = (element instanceof HTMLElement ? element.innerText : '').replace(/\n$/, '');
     const language = /\blang(?:uage)?-([\w+#-]+)/.exec(`${attr(element, 'class')} ${element.firstElementChild?.className}`)?.[1] ?? '';
@@ -135,7 +102,7 @@ function markdownOf(element) {
   if (tag === 'blockquote') return asBlock(text.trim().replace(/^/gm, '> '));
   const mark = EMPHASIS_MARKS.get(tag);
   if (mark && !text.includes('\n\n')) text = wrapped(text, mark, mark);
-  if (element instanceof HTMLAnchorElement && element.href && element.protocol !== 'javascript:') text = wrapped(text, '[', `](${markdownUrl(element.href)})`);
+  if (tag === 'a' && element instanceof HTMLAnchorElement && element.href && element.protocol !== 'javascript:') text = wrapped(text, '[', `](${markdownUrl(element.href)})`);
   if (tag === 'button') return ` ${text.trim()} `;
   return flowsInline(display) ? text : asBlock(text);
 }

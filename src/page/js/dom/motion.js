@@ -1,5 +1,11 @@
 // Whether an element is moving. Frames are only waited for when something suggests that it may be.
 
+import { nextFrame } from './cache.js';
+import { centreOf } from './geometry.js';
+import { setOf } from './strings.js';
+import { attr, closestDrawn, encloses, rootOf } from './tree.js';
+import { boxOf } from './visibility.js';
+
 const PAINT_ONLY = /^(opacity|color|background|boxShadow|textShadow|outline|filter|backdropFilter|fill|stroke|visibility|zIndex|textDecoration)|Color$|Radius$/;
 const TRANSFORMING = /^(transform|translate|scale|rotate|offset)/;
 const KEYFRAME_FIELDS = setOf('offset computedOffset easing composite');
@@ -13,18 +19,18 @@ const BRIEF_ANIMATION_MS = 2000;
 /** Longer than the tick of any animation library. */
 const STILL_FOR_MS = 25;
 
-/** @type {WeakMap<Element, {box: DOMRect, at: number}>} */
+/** @type {WeakMap<Element, {box: Box, at: number}>} */
 const lastSeen = new WeakMap();
 
-/** @type {(element: Element, box: DOMRect) => void} */
-const rememberBox = (element, box) => void lastSeen.set(element, { box, at: performance.now() });
+/** @type {(element: Element, box: Box) => void} */
+export const rememberBox = (element, box) => void lastSeen.set(element, { box, at: performance.now() });
 
 /**
  * What running animations mean for an element.
  * @param {Element} element
  * @returns {'none' | 'possible' | 'endless' | 'certain'}
  */
-function animatedMotion(element) {
+export function animatedMotion(element) {
   /** @type {Set<Document | ShadowRoot>} */
   const roots = new Set();
   closestDrawn(element, (ancestor) => !roots.add(rootOf(ancestor)));
@@ -43,11 +49,11 @@ function animatedMotion(element) {
   return motion;
 }
 
-/** @type {(a: DOMRect, b: DOMRect) => boolean} */
+/** @type {(a: Box, b: Box) => boolean} */
 const sameBox = (a, b) => a.x === b.x && a.y === b.y && a.width === b.width && a.height === b.height;
 
 /** @param {Element} element */
-async function isMoving(element) {
+export async function isMoving(element) {
   const motion = animatedMotion(element);
   if (motion === 'certain') return true;
   // An animation stands at its start until the compositor has taken it up.

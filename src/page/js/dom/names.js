@@ -1,27 +1,21 @@
 // Accessible names, after https://www.w3.org/TR/accname-1.2/, and hints for controls that have none.
 
-const NAMED_BY_CONTENT = setOf(`button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox
+import { firstElementChildOf, hasAttribute, matchesCss, nodeTypeOf, nodeValueOf, tagOf, textContentOf } from '../shared/natives.js';
+import { holdsTypedValue, isSecret, selectedText } from './controls.js';
+import { roleOf } from './roles.js';
+import { mapOf, setOf, shortened, tidy } from './strings.js';
+import { buttonCaption, isButtonInput, TEXTLESS_TAGS } from './text.js';
+import { attr, eachDrawnChild, isElement, isField, isLabel, isOption, isSelect, labelsOf, referencedBy } from './tree.js';
+import { isRendered, styleOf } from './visibility.js';
+
+export const NAMED_BY_CONTENT = setOf(`button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox
   menuitemradio option radio row rowheader switch tab tooltip treeitem`);
 
 const CAPTION_TAGS = mapOf('fieldset:legend figure:figcaption table:caption svg:title');
 
 const PLAIN_CONTROL = ':is(a[href], button):not([aria-label], [aria-labelledby], [role])';
 
-const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa'];
-
-/** One pass over the labels: `element.labels` searches the whole tree for each element. */
-const labelsByControl = memoized((/** @type {Document | ShadowRoot} */ root) => {
-  /** @type {Map<Element, HTMLLabelElement[]>} */
-  const labels = new Map();
-  for (const label of root.querySelectorAll('label')) {
-    const { control } = label;
-    if (control) labels.set(control, [...(labels.get(control) ?? []), label]);
-  }
-  return labels;
-});
-
-/** @type {(element: Element) => HTMLLabelElement[]} */
-const labelsOf = (element) => ('labels' in element && labelsByControl(rootOf(element)).get(element)) || [];
+export const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa'];
 
 /**
  * @typedef {object} Naming
@@ -47,15 +41,15 @@ function generatedText(element, pseudo) {
  * @param {Naming} naming
  * @returns {string}
  */
-function contentName(element, naming) {
-  if (TEXTLESS_TAGS.has(element.localName)) return '';
+export function contentName(element, naming) {
+  if (TEXTLESS_TAGS.has(tagOf(element))) return '';
   let text = '';
   eachDrawnChild(element, (child) => {
-    if (child.nodeType === 3) text += child.nodeValue;
+    if (nodeTypeOf(child) === 3) text += nodeValueOf(child);
     if (!isElement(child)) return;
     if (!naming.withHidden && (attr(child, 'aria-hidden') === 'true' || !isRendered(child))) return;
     const part = alternativeText(child, naming, true);
-    const joins = child.localName !== 'br' && child.localName !== 'img' && /^(inline|contents)$/.test(styleOf(child).display);
+    const joins = tagOf(child) !== 'br' && tagOf(child) !== 'img' && /^(inline|contents)$/.test(styleOf(child).display);
     text += joins ? part : ` ${part} `;
   });
   // Reading pseudo-elements is slow, and beside real text they are decoration that no one types into a selector.
@@ -79,12 +73,12 @@ function nativeName(element, naming) {
   const labelled = joinedNames(labelsOf(element), naming);
   if (labelled) return labelled;
   if (isButtonInput(element)) return buttonCaption(element);
-  if (isOption(element) || element.localName === 'optgroup') return attr(element, 'label');
-  const captionTag = CAPTION_TAGS.get(element.localName);
+  if (isOption(element) || tagOf(element) === 'optgroup') return attr(element, 'label');
+  const captionTag = CAPTION_TAGS.get(tagOf(element));
   if (!captionTag) return attr(element, 'alt');
   const caption = element.querySelector(`:scope > ${captionTag}`);
   if (!caption) return '';
-  return captionTag === 'title' ? (caption.textContent ?? '') : joinedNames([caption], naming);
+  return captionTag === 'title' ? (textContentOf(caption) ?? '') : joinedNames([caption], naming);
 }
 
 /**
@@ -95,7 +89,7 @@ function nativeName(element, naming) {
  */
 function alternativeText(element, naming, nested) {
   if (naming.seen.has(element)) return '';
-  if (!naming.referenced && element.hasAttribute('aria-labelledby')) {
+  if (!naming.referenced && hasAttribute(element, 'aria-labelledby')) {
     const name = joinedNames(referencedBy(element, 'aria-labelledby'), { ...naming, referenced: true });
     if (name) return name;
   }
@@ -109,13 +103,13 @@ function alternativeText(element, naming, nested) {
 }
 
 /** @param {Element} element */
-function nameOf(element) {
+export function nameOf(element) {
   // Most controls of a huge page are links and buttons with nothing but text.
-  if ((element.localName === 'a' || element.localName === 'button') && !element.firstElementChild && element.matches(PLAIN_CONTROL)) {
-    const text = labelsOf(element).length === 0 && tidy(element.textContent ?? '');
+  if ((tagOf(element) === 'a' || tagOf(element) === 'button') && !firstElementChildOf(element) && matchesCss(element, PLAIN_CONTROL)) {
+    const text = labelsOf(element).length === 0 && tidy(textContentOf(element) ?? '');
     if (text) return text;
   }
-  const withHidden = element.firstElementChild !== null && !isRendered(element);
+  const withHidden = firstElementChildOf(element) !== null && !isRendered(element);
   return tidy(alternativeText(element, { seen: new Set(), referenced: false, withHidden }, false));
 }
 
@@ -123,28 +117,28 @@ function nameOf(element) {
  * The texts that `label=` compares: each label, without the field's own content, and the ARIA name.
  * @param {Element} element
  */
-function labelTexts(element) {
+export function labelTexts(element) {
   // Many forms put a label before its field and never tie the two.
   const before = isField(element) ? element.previousElementSibling : null;
   const labels = before && isLabel(before) && !before.control ? [before, ...labelsOf(element)] : labelsOf(element);
   const texts = labels.map((label) => joinedNames([label], { seen: new Set([element]), referenced: false, withHidden: false }));
-  if (element.hasAttribute('aria-label') || element.hasAttribute('aria-labelledby')) texts.push(nameOf(element));
+  if (hasAttribute(element, 'aria-label') || hasAttribute(element, 'aria-labelledby')) texts.push(nameOf(element));
   return texts.map(tidy);
 }
 
 /** @param {Element} element */
-function testIdOf(element) {
-  for (const name of TEST_ID_ATTRIBUTES) if (element.hasAttribute(name)) return attr(element, name);
+export function testIdOf(element) {
+  for (const name of TEST_ID_ATTRIBUTES) if (hasAttribute(element, name)) return attr(element, name);
   return '';
 }
 
 /** Classes that say how a thing looks, not what it is. */
-const STYLING_CLASS = /[:[]|^(css|sc|jsx|svelte|ng)-|^-?([mp][trblxyse]?|[wh]|gap|text|bg|border|rounded|flex|items|justify|size)(-|$)/;
+export const STYLING_CLASS = /[:[]|^(css|sc|jsx|svelte|ng)-|^-?([mp][trblxyse]?|[wh]|gap|text|bg|border|rounded|flex|items|justify|size)(-|$)/;
 
 /** @param {Element} element */
-function ownHint(element) {
+export function ownHint(element) {
   const classes = attr(element, 'class').split(/\s+/).filter((name) => name && !STYLING_CLASS.test(name));
-  const file = element.localName === 'use' ? attr(element, 'href') || attr(element, 'xlink:href') : attr(element, 'src');
+  const file = tagOf(element) === 'use' ? attr(element, 'href') || attr(element, 'xlink:href') : attr(element, 'src');
   const picture = file.startsWith('data:') ? '' : file.replace(/\?.*|.*[/#]/g, '');
   const id = attr(element, 'id');
   // A numbered id tells rows apart, but only the class says what the control does.
@@ -156,7 +150,7 @@ function ownHint(element) {
  * What the markup calls a control and the icon inside it.
  * @param {Element} element
  */
-function hintOf(element) {
+export function hintOf(element) {
   const icons = testIdOf(element) ? [] : [...element.querySelectorAll('i, svg, use, img, span')].slice(0, 3);
   return shortened([...setOf([element, ...icons].map(ownHint).join(' '))].join(' '), 60);
 }

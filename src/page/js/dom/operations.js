@@ -1,11 +1,33 @@
 // What can be done with an element once it is chosen and ready. A result with `outcome: 'miss'` is a failure.
 
+import { pageTitle, placementOf } from '../shared/elements.js';
+import { framesDrawn } from './cache.js';
+import { linksIn, searchText, tableListing } from './content.js';
+import { faceOf, fieldOf, fillMethod, isSecret, REDACTED, secretFields, shownValue } from './controls.js';
+import { mention, safeHtml } from './describe.js';
+import { beginFill, endFill, fillByScript, focusForTyping, takeFocus } from './fields.js';
+import { formState } from './forms.js';
+import { pointThroughFrame } from './frames.js';
+import { hasSize } from './geometry.js';
+import { markdownOf } from './markdown.js';
+import { notReady } from './not-ready.js';
+import { chosenOptions, hasOptions, isClosedPopup, optionRecord, optionsOf, planChoice } from './options.js';
+import { blockingState } from './ready.js';
+import { handles } from './registry.js';
+import { checkedState, roleOf } from './roles.js';
+import { reveal, scrollPages } from './scroll.js';
+import { takeSnapshot } from './snapshot.js';
+import { excerpt, shortened } from './strings.js';
+import { clickByScript, dragByScript } from './synthetic.js';
+import { readableText } from './text.js';
+import { attr, closestDrawn, isInput, isTextArea } from './tree.js';
+import { boxOf, isVisible } from './visibility.js';
+import { watchedContent } from './watch.js';
+
 /** Keeps a reply from stalling the driver, through which all tasks' traffic passes. */
-const MAX_READ_CHARS = 1_000_000;
+export const MAX_READ_CHARS = 1_000_000;
 
-/** @typedef {{offset: number, maxChars: number}} Span */
-
-const operations = {
+export const operations = {
   /** @type {(element: Element, span: Span) => object} */
   text: (element, span) => excerpt(isTextArea(element) ? (shownValue(element) ?? '') : readableText(element), span),
 
@@ -15,7 +37,7 @@ const operations = {
   /** @param {Element} element */
   value(element) {
     const value = shownValue(element) ?? shownValue(fieldOf(element));
-    return value === null ? miss('noValue', mention(element)) : shortened(value, MAX_READ_CHARS);
+    return value === null ? notReady('noValue', mention(element)) : shortened(value, MAX_READ_CHARS);
   },
 
   /** @type {(element: Element, name: string) => string | null} */
@@ -28,20 +50,20 @@ const operations = {
   /** @param {Element} element */
   box(element) {
     const box = boxOf(faceOf(element));
-    return hasSize(box) ? { x: box.x, y: box.y, width: box.width, height: box.height } : miss('hidden', mention(element));
+    return hasSize(box) ? { x: box.x, y: box.y, width: box.width, height: box.height } : notReady('hidden', mention(element));
   },
 
   visible: (/** @type {Element} */ element) => isVisible(faceOf(element)),
 
-  enabled: (/** @type {Element} */ element) => stateInTheWay(element, { enabled: true }) === null,
+  enabled: (/** @type {Element} */ element) => blockingState(element, { enabled: true }) === null,
 
   /** @param {Element} element */
   checked(element) {
     const state = checkedState(element);
-    return state === null ? miss('notCheckable', mention(element)) : { state: String(state), radio: roleOf(element).endsWith('radio') };
+    return state === null ? notReady('notCheckable', mention(element)) : { state: String(state), radio: roleOf(element).endsWith('radio') };
   },
 
-  options: (/** @type {Element} */ element) => optionsOf(element)?.slice(0, 10_000).map(optionRecord) ?? miss('notList', mention(element)),
+  options: (/** @type {Element} */ element) => optionsOf(element)?.slice(0, 10_000).map(optionRecord) ?? notReady('notList', mention(element)),
 
   /** @type {(element: Element, options: Span & {links: boolean, markdown: boolean}) => object} */
   content: (element, options) => ({
@@ -55,16 +77,16 @@ const operations = {
   fieldKind(element) {
     if (fillMethod(element) && !(isInput(element) && element.readOnly && optionsOf(element))) return 'text';
     if (checkedState(element) !== null) return 'toggle';
-    return optionsOf(element) ? 'list' : miss('notEditable', mention(element));
+    return optionsOf(element) ? 'list' : notReady('notEditable', mention(element));
   },
 
-  /** @type {(element: Element, args: {target: number, position: Point | null}) => Miss | null} */
+  /** @type {(element: Element, args: {target: number, position: Point | null}) => NotReady | null} */
   dragByScript(element, { target, position }) {
     const destination = handles.find(target);
-    return destination ? dragByScript(element, destination, position) : miss('refused', 'a scripted drag cannot leave its frame');
+    return destination ? dragByScript(element, destination, position) : notReady('refused', 'a scripted drag cannot leave its frame');
   },
 
-  /** @type {(element: Element, args: {point: Point, needs: Needs}) => Promise<object>} */
+  /** @type {(element: Element, args: {point: Point, needs: Actionability}) => Promise<object>} */
   throughFrame: (element, { point, needs }) => pointThroughFrame(element, point, needs),
 
   /** @param {Element} element */

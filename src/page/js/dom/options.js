@@ -1,10 +1,23 @@
 // The options of `select` elements and of ARIA lists.
 
+import { dispatchEdits } from '../shared/elements.js';
+import { keepBest, MAX_CANDIDATES } from './choose.js';
+import { mention } from './describe.js';
+import { endKeyRelay, relayKeys, takeFocus } from './fields.js';
+import { nameOf } from './names.js';
+import { notReady } from './not-ready.js';
+import { elementsWithRole } from './query.js';
+import { handleOf } from './registry.js';
+import { ariaState, isDisabled, roleOf } from './roles.js';
+import { shortened, textMatcher, tidy } from './strings.js';
+import { attr, isInput, isOption, isSelect, referencedBy } from './tree.js';
+import { isDropdown, isLaidOut, styleOf } from './visibility.js';
+
 /**
  * @param {Element} element
  * @returns {Element[] | null} Null if it is no kind of list.
  */
-function optionsOf(element) {
+export function optionsOf(element) {
   if (isSelect(element)) return [...element.options];
   if (isInput(element) && element.list) return [...element.list.options];
   const lists = [...referencedBy(element, 'aria-controls'), ...referencedBy(element, 'aria-owns'), element];
@@ -13,10 +26,10 @@ function optionsOf(element) {
 }
 
 /** @type {(option: Element) => string} */
-const optionText = (option) => (isOption(option) ? tidy(option.label || option.value) : nameOf(option));
+export const optionText = (option) => (isOption(option) ? tidy(option.label || option.value) : nameOf(option));
 
 /** @param {Element} option */
-function optionRecord(option) {
+export function optionRecord(option) {
   return {
     text: optionText(option),
     value: isOption(option) ? option.value : undefined,
@@ -29,7 +42,7 @@ function optionRecord(option) {
  * The option with this label or, failing that, this value.
  * @param {Element[]} options
  * @param {string} wanted
- * @returns {Element | Miss}
+ * @returns {Element | NotReady}
  */
 function findOption(options, wanted) {
   const fitOf = textMatcher({ mode: 'equals', value: wanted });
@@ -37,22 +50,22 @@ function findOption(options, wanted) {
   const named = byLabel.length > 0 ? byLabel : options.filter((option) => isOption(option) && option.value === wanted);
   const usable = keepBest(keepBest(named, (option) => fitOf(optionText(option))), (option) => !isDisabled(option));
   if (usable.length === 0) {
-    return miss('noOption', JSON.stringify(shortened(wanted, 80)), { options: options.slice(0, 50).map(optionText) });
+    return notReady('noOption', JSON.stringify(shortened(wanted, 80)), { options: options.slice(0, 50).map(optionText) });
   }
   if (new Set(usable.map((option) => optionRecord(option).value)).size > 1) {
-    return miss('ambiguous', `${usable.length} options`, { candidates: usable.slice(0, MAX_CANDIDATES).map(optionRecord) });
+    return notReady('ambiguous', `${usable.length} options`, { candidates: usable.slice(0, MAX_CANDIDATES).map(optionRecord) });
   }
-  return isDisabled(usable[0]) ? miss('disabled', `the option "${optionText(usable[0])}"`) : usable[0];
+  return isDisabled(usable[0]) ? notReady('disabled', `the option "${optionText(usable[0])}"`) : usable[0];
 }
 
 /**
  * Readies a closed list so that one key press chooses the option.
  * @param {HTMLSelectElement} select
  * @param {HTMLOptionElement} option
- * @returns {Miss | {keys: string[]}}
+ * @returns {NotReady | {keys: string[]}}
  */
 function stepToOption(select, option) {
-  if (styleOf(option).display === 'none') return miss('hidden', `the option "${optionText(option)}"`);
+  if (styleOf(option).display === 'none') return notReady('hidden', `the option "${optionText(option)}"`);
   const refused = takeFocus(select);
   if (refused || option.selected) return refused ?? { keys: [] };
   const { index } = option;
@@ -64,10 +77,10 @@ function stepToOption(select, option) {
 }
 
 /** An ARIA list whose options appear when it is clicked. */
-function isClosedPopup(/** @type {Element} */ element) {
+export function isClosedPopup(/** @type {Element} */ element) {
   const options = optionsOf(element);
-  if (!options) return miss('notList', mention(element));
-  if (isInput(element) && element.list) return miss('badValue', 'the field only suggests values; fill it with input_text');
+  if (!options) return notReady('notList', mention(element));
+  if (isInput(element) && element.list) return notReady('badValue', 'the field only suggests values; fill it with input_text');
   return !isSelect(element) && attr(element, 'aria-expanded') !== 'true' && !options.some(isLaidOut);
 }
 
@@ -86,7 +99,7 @@ function offeredOptions(list) {
  * @param {Element} list
  * @param {string[]} wanted
  */
-function hasOptions(list, wanted) {
+export function hasOptions(list, wanted) {
   return wanted.map((text) => findOption(offeredOptions(list), text)).find((found) => !(found instanceof Element)) ?? null;
 }
 
@@ -94,9 +107,9 @@ function hasOptions(list, wanted) {
  * Says how to make exactly the wanted options of a list the chosen ones.
  * @param {Element} element A list, or with no `wanted` the option itself.
  * @param {{wanted?: string[], byScript?: boolean}} choice
- * @returns {Miss | {chosen: string[], keys?: string[], clicks?: number[], modifier?: string}}
+ * @returns {NotReady | {chosen: string[], keys?: string[], clicks?: number[], modifier?: string}}
  */
-function planChoice(element, { wanted, byScript }) {
+export function planChoice(element, { wanted, byScript }) {
   const list = (isOption(element) && element.closest('select')) || element;
   const options = offeredOptions(list);
   /** @type {Element[]} */
@@ -107,11 +120,11 @@ function planChoice(element, { wanted, byScript }) {
   }
   const chosen = options.filter((option) => picks.includes(option)).map(optionText);
   const multiple = isSelect(list) ? list.multiple : attr(list, 'aria-multiselectable') === 'true';
-  if (!multiple && picks.length !== 1) return miss('badValue', 'this list takes exactly one option');
+  if (!multiple && picks.length !== 1) return notReady('badValue', 'this list takes exactly one option');
   const differing = options.filter((option) => picks.includes(option) !== optionRecord(option).selected);
   if (isSelect(list) && byScript) {
     for (const option of list.options) option.selected = picks.includes(option);
-    announce(list, 'input', 'change');
+    dispatchEdits(list);
     return { chosen };
   }
   if (isSelect(list) && isDropdown(list) && isOption(picks[0])) {
@@ -126,8 +139,8 @@ function planChoice(element, { wanted, byScript }) {
  * The labels of the chosen options, or null where a list does not say.
  * @param {Element} element A list or one of its options.
  */
-function chosenOptions(element) {
-  keyRelay?.abort();
+export function chosenOptions(element) {
+  endKeyRelay();
   const select = element.closest('select');
   return select && [...select.selectedOptions].map(optionText);
 }

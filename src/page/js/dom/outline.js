@@ -1,5 +1,16 @@
 // The first half of a snapshot: one walk that lists the visible text and everything that may be a control.
 
+import { firstElementChildOf, getBoundingClientRect, getPropertyValue, hasAttribute, hasAttributes, matchesCss, nextElementSiblingOf, nodeTypeOf, nodeValueOf, shadowRootOf, tagOf, textContentOf } from '../shared/natives.js';
+import { faceOf, hasClickHandler, isWidget, POINTING_CURSORS } from './controls.js';
+import { grown, hasSize, intersection, isTiny, overlaps, surrounds } from './geometry.js';
+import { rememberBox } from './motion.js';
+import { ownHint } from './names.js';
+import { outOfView } from './scroll.js';
+import { setOf, tidy } from './strings.js';
+import { flowsInline, isClosedDetails, TEXTLESS_TAGS } from './text.js';
+import { attr, eachDrawnChild, isElement, isField, isFrame, isLabel, isOption, isSelect } from './tree.js';
+import { boxOf, clipperOf, clipsContent, isDropdown, isRendered, ownBox, pageArea, textBox, viewportArea } from './visibility.js';
+
 /**
  * Why an element is listed. The first four are certain; the others are guesses that `pruneGuesses` reviews.
  * @typedef {'widget' | 'pane' | 'frame' | 'image' | 'pointer' | 'handler' | 'icon'} Reason
@@ -16,7 +27,7 @@
  */
 /**
  * What an element hands down to its children.
- * @typedef {object} Surroundings
+ * @typedef {object} Inherited
  * @property {Entry | null} owner
  * @property {number} depth
  * @property {Area} clip What can be seen of content in the normal flow.
@@ -35,18 +46,17 @@ const ICON_SIZE = 64;
 const ACTION_WORDS = /(^|[^a-z])(trash|delete|remove|close|star|edit|pencil|reply|forward|like|heart|share|menu|more|search|settings|add|plus|minus|copy|download|upload|refresh|send|play|pause|bookmark|favou?rite|archive|flag|pin|retweet|next|prev|back|toggle|expand|collapse)([^a-z]|$)/i;
 
 /** @type {Area} */
-const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
+export const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
 
 /** Stands between the cells of a row until the line is complete. */
 const CELL_BREAK = '\0';
 
-class Outline {
+export class Outline {
   /** @type {Entry[]} */
   entries = [];
   #run = '';
-  /** @type {Surroundings | null} */
+  /** @type {Inherited | null} */
   #runsIn = null;
-  #hasHandler = clickHandlerTest();
   #viewport = viewportArea();
   #margin;
   #fixedClip;
@@ -67,7 +77,7 @@ class Outline {
 
   /**
    * @param {string} text
-   * @param {Surroundings} around
+   * @param {Inherited} around
    */
   #write(text, around) {
     if (this.#runsIn) this.#run += text;
@@ -86,35 +96,35 @@ class Outline {
   /**
    * Looks for descendants that are in view though the element is not. Boxes are cheaper to read than styles.
    * @param {Element} element
-   * @param {Surroundings} around
+   * @param {Inherited} around
    */
   #visitEscapees(element, around) {
-    if (element.shadowRoot || element.localName === 'slot') {
+    if (shadowRootOf(element) || tagOf(element) === 'slot') {
       eachDrawnChild(element, (child) => isElement(child) && this.#visit(child, around));
-    } else if (!TEXTLESS_TAGS.has(element.localName) && !isSelect(element)) {
-      for (let child = element.firstElementChild; child; child = child.nextElementSibling) this.#visit(child, around);
+    } else if (!TEXTLESS_TAGS.has(tagOf(element)) && !isSelect(element)) {
+      for (let child = firstElementChildOf(element); child; child = nextElementSiblingOf(child)) this.#visit(child, around);
     }
   }
 
   /**
    * @param {Element} element
-   * @param {Surroundings} around
+   * @param {Inherited} around
    */
   #visit(element, around) {
-    const tag = element.localName;
+    const tag = tagOf(element);
     if (tag === 'br') return this.#endLine();
-    const box = element.getBoundingClientRect();
+    const box = ownBox(element);
     const sized = box.width > 0 && box.height > 0;
     if (sized && !overlaps(box, around.clip) && !overlaps(box, around.absoluteClip) && !overlaps(box, this.#fixedClip)) {
       return this.#visitEscapees(element, around);
     }
     const style = getComputedStyle(element);
-    const { display } = style;
+    const display = getPropertyValue(style, 'display');
     if (display === 'none' || (!sized && TEXTLESS_TAGS.has(tag))) return;
-    const inner = this.#surroundingsIn(element, style, box, around);
+    const inner = this.#inheritedIn(element, style, box, around);
     if (!inner) return;
     const { clip } = inner;
-    const shown = style.visibility === 'visible';
+    const shown = getPropertyValue(style, 'visibility') === 'visible';
     const inView = shown && (sized ? overlaps(box, clip) : this.#showsContent(element, clip));
     const breaksLine = display !== 'table-cell' && !flowsInline(display);
     if (breaksLine) this.#endLine();
@@ -135,23 +145,23 @@ class Outline {
   /**
    * @param {Element} element
    * @param {CSSStyleDeclaration} style
-   * @param {DOMRect} box
-   * @param {Surroundings} around
-   * @returns {Surroundings | null} Null if nothing in the element can be seen or used.
+   * @param {Box & Area} box
+   * @param {Inherited} around
+   * @returns {Inherited | null} Null if nothing in the element can be seen or used.
    */
-  #surroundingsIn(element, style, box, around) {
-    const inner = { ...around, cursor: style.cursor, delegates: false };
-    const { position } = style;
+  #inheritedIn(element, style, box, around) {
+    const inner = { ...around, cursor: getPropertyValue(style, 'cursor'), delegates: false };
+    const position = getPropertyValue(style, 'position');
     if (position !== 'static') {
       if (position === 'fixed' && clipperOf(element) === 'viewport') {
         inner.clip = this.#fixedClip;
       } else if (position === 'absolute') {
-        if (style.clip !== 'auto' && isSpeck(box)) return null;
+        if (style.clip !== 'auto' && isTiny(box)) return null;
         inner.clip = around.absoluteClip;
       }
       inner.absoluteClip = inner.clip;
     }
-    if (style.opacity === '0' && !isField(element)) {
+    if (getPropertyValue(style, 'opacity') === '0' && !isField(element)) {
       if (style.pointerEvents === 'none') return null;
       // Further down the page, transparent content is waiting to fade in when it is scrolled to.
       inner.transparent ||= overlaps(box, this.#viewport);
@@ -165,18 +175,18 @@ class Outline {
    * @param {Area} clip
    */
   #showsContent(element, clip) {
-    const box = element.firstChild || element.shadowRoot ? boxOf(element) : null;
+    const box = element.firstChild || shadowRootOf(element) ? boxOf(element) : null;
     return box !== null && hasSize(box) && overlaps(box, clip);
   }
 
   /**
-   * @param {Surroundings} inner
-   * @param {DOMRect} box
+   * @param {Inherited} inner
+   * @param {Box & Area} box
    * @param {CSSStyleDeclaration} style
    */
   #narrow(inner, box, style) {
     const carriesAbsolute = style.position !== 'static' || style.transform !== 'none';
-    if (isSpeck(box) || !overlaps(box, inner.clip)) inner.clip = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
+    if (isTiny(box) || !overlaps(box, inner.clip)) inner.clip = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
     else inner.clip = this.#margin === Infinity ? EVERYWHERE : grown(intersection(grown(inner.clip, -this.#margin), box), this.#margin);
     if (carriesAbsolute) inner.absoluteClip = inner.clip;
   }
@@ -187,13 +197,13 @@ class Outline {
    * @param {string} display
    */
   #hasContent(element, style, display) {
-    if (TEXTLESS_TAGS.has(element.localName) || isOption(element) || (isSelect(element) && isDropdown(element))) return false;
-    return display !== 'block' || style.contentVisibility !== 'hidden';
+    if (TEXTLESS_TAGS.has(tagOf(element)) || isOption(element) || (isSelect(element) && isDropdown(element))) return false;
+    return display !== 'block' || getPropertyValue(style, 'content-visibility') !== 'hidden';
   }
 
   /**
    * @param {Element} element
-   * @param {Surroundings} inner
+   * @param {Inherited} inner
    * @param {boolean} shown
    * @param {boolean} whollyInView
    */
@@ -203,9 +213,9 @@ class Outline {
     const unclipped = whollyInView || inner.clip === EVERYWHERE;
     eachDrawnChild(element, (child) => {
       if (isElement(child)) {
-        if (!closed || child.localName === 'summary') this.#visit(child, inner);
-      } else if (showsText && child.nodeType === 3) {
-        const text = child.nodeValue ?? '';
+        if (!closed || tagOf(child) === 'summary') this.#visit(child, inner);
+      } else if (showsText && nodeTypeOf(child) === 3) {
+        const text = nodeValueOf(child) ?? '';
         if (unclipped || !/\S/.test(text) || overlaps(textBox(child), inner.clip)) this.#write(text, inner);
       }
     });
@@ -214,14 +224,14 @@ class Outline {
   /**
    * @param {Element} element
    * @param {CSSStyleDeclaration} style
-   * @param {DOMRect} box
-   * @param {Surroundings} around
-   * @param {Surroundings} inner
+   * @param {Box & Area} box
+   * @param {Inherited} around
+   * @param {Inherited} inner
    * @param {boolean} clips
    * @returns {Reason | null}
    */
   #reasonToList(element, style, box, around, inner, clips) {
-    const tag = element.localName;
+    const tag = tagOf(element);
     if (isWidget(element)) return tag === 'input' && faceOf(element) !== element ? null : 'widget';
     if (isFrame(element)) return 'frame';
     if (clips && /auto|scroll/.test(style.overflow) && Object.values(outOfView(element)).some((pixels) => pixels > 1)) return 'pane';
@@ -229,10 +239,10 @@ class Outline {
     if (around.inWidget) return null;
     if (inner.cursor !== around.cursor && POINTING_CURSORS.has(inner.cursor)) return 'pointer';
     if (around.delegates && (tag === 'li' || tag === 'tr')) return 'handler';
-    if (LIST_TAGS.has(tag)) inner.delegates = around.delegates || this.#hasHandler(element);
-    else if (this.#hasHandler(element) || (element.hasAttributes() && element.matches('[tabindex]:not([tabindex^="-"]), [draggable=true]'))) return 'handler';
+    if (LIST_TAGS.has(tag)) inner.delegates = around.delegates || hasClickHandler(element);
+    else if (hasClickHandler(element) || (hasAttributes(element) && matchesCss(element, '[tabindex]:not([tabindex^="-"]), [draggable=true]'))) return 'handler';
     if (box.width <= ICON_SIZE && box.height <= ICON_SIZE && ICON_TAGS.has(tag) && !around.muted && around.owner?.reason !== 'icon') {
-      const textless = tag === 'svg' || (!element.firstElementChild && !/[^\s\p{S}\p{Co}]/u.test(element.textContent ?? ''));
+      const textless = tag === 'svg' || (!firstElementChildOf(element) && !/[^\s\p{S}\p{Co}]/u.test(textContentOf(element) ?? ''));
       if (textless && ACTION_WORDS.test(ownHint(element))) return 'icon';
     }
     const pictured = tag === 'img' ? attr(element, 'alt') : attr(element, 'role') === 'img' && attr(element, 'aria-label');
@@ -242,8 +252,8 @@ class Outline {
   /**
    * @param {Element} element
    * @param {Reason} reason
-   * @param {Surroundings} around
-   * @param {Surroundings} inner
+   * @param {Inherited} around
+   * @param {Inherited} inner
    */
   #list(element, reason, around, inner) {
     this.#endLine();
@@ -263,17 +273,17 @@ class Outline {
    * A label's text is listed as its field's name, and a label stands in for a hidden checkbox.
    * @param {HTMLLabelElement} label
    * @param {boolean} inView
-   * @param {Surroundings} around
-   * @param {Surroundings} inner
+   * @param {Inherited} around
+   * @param {Inherited} inner
    */
   #listLabelled(label, inView, around, inner) {
     const { control } = label;
     if (!control || !inView || !isField(control)) return;
     const face = faceOf(control);
     if (face === label) this.#list(control, 'widget', around, { ...inner });
-    const box = face.getBoundingClientRect();
+    const box = getBoundingClientRect(face);
     const listed = hasSize(box) && overlaps(box, inner.clip) && isRendered(face);
-    inner.muted = listed && !control.hasAttribute('aria-label') && !control.hasAttribute('aria-labelledby');
+    inner.muted = listed && !hasAttribute(control, 'aria-label') && !hasAttribute(control, 'aria-labelledby');
     inner.inWidget ||= listed;
   }
 }

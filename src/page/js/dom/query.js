@@ -1,18 +1,17 @@
 // Evaluates the parts of a selector, which the service has parsed.
 
-/** @typedef {{combinator: ' ' | '>' | '+' | '~', compound: string, hasText?: TextPattern[], visible?: boolean}} CssStep */
-/**
- * @typedef {{kind: 'css', alternatives: CssStep[][]}
- *   | {kind: 'text' | 'label' | 'placeholder' | 'hasText', pattern: TextPattern}
- *   | {kind: 'role', role: string, name?: TextPattern | null, states?: Record<string, string>}
- *   | {kind: 'testid' | 'xpath', value: string}
- *   | {kind: 'nth', position: number}
- *   | {kind: 'visible', visible: boolean}} Part
- */
-/** @typedef {Map<Element, number>} Matches Each element with how well it fits, in document order. */
+import { parentOf } from '../shared/elements.js';
+import { memoized } from './cache.js';
+import { faceOf } from './controls.js';
+import { labelTexts, nameOf, TEST_ID_ATTRIBUTES } from './names.js';
+import { ariaState, isAriaHidden, KNOWN_ROLES, mayHaveRole, ROLE_SYNONYMS, roleOf } from './roles.js';
+import { FIT, setOf, textMatcher, tidy } from './strings.js';
+import { findByText, textOf, textPrefilter } from './text.js';
+import { allElements, attr, closestDrawn, drawnParent, isElement, isFrame, pageBody, selectAll, shadowHosts } from './tree.js';
+import { isRendered, isVisible } from './visibility.js';
 
 /** @type {(elements: Iterable<Element>) => Matches} */
-const wholeMatches = (elements) => new Map([...elements].map((element) => [element, FIT.whole]));
+export const wholeMatches = (elements) => new Map([...elements].map((element) => [element, FIT.whole]));
 
 /**
  * @param {Element[]} elements
@@ -34,7 +33,7 @@ function fitting(elements, fitOf) {
  */
 function inside(elements, scopes) {
   if (!scopes) return elements;
-  if (scopes.size === 1 && census(document).hosts.length === 0) {
+  if (scopes.size === 1 && shadowHosts(document).length === 0) {
     const [scope] = scopes;
     return elements.filter((element) => element !== scope && scope.contains(element));
   }
@@ -42,14 +41,14 @@ function inside(elements, scopes) {
 }
 
 /** @type {(elements: Set<Element>) => Element[]} */
-const inDocumentOrder = (elements) => (elements.size < 2 ? [...elements] : census(document).elements.filter((element) => elements.has(element)));
+const inDocumentOrder = (elements) => (elements.size < 2 ? [...elements] : allElements(document).filter((element) => elements.has(element)));
 
 /**
  * @param {Element[]} elements
  * @param {TextPattern} pattern
  */
 function havingText(elements, pattern) {
-  const mayHold = textSieve(pattern);
+  const mayHold = textPrefilter(pattern);
   const fitOf = textMatcher(pattern);
   // Exact text may be the whole of any part of the element, such as one cell of a row.
   const holds = (/** @type {Element} */ element) => fitOf(textOf(element)) || (pattern.mode === 'exact' && [...findByText([element], pattern).keys()].some(isRendered));
@@ -98,7 +97,7 @@ function findByXpath(expression, scopes) {
   return found;
 }
 
-const elementsWithRole = memoized((/** @type {string} */ role) => selectAll(mayHaveRole(role)).filter((element) => roleOf(element) === role));
+export const elementsWithRole = memoized((/** @type {string} */ role) => selectAll(mayHaveRole(role)).filter((element) => roleOf(element) === role));
 
 const cachedName = memoized(nameOf);
 
@@ -162,7 +161,7 @@ function applyPart(part, previous, withHidden) {
   }
 }
 
-const FILTER_KINDS = setOf('hasText visible nth');
+export const FILTER_KINDS = setOf('hasText visible nth');
 
 /**
  * Evaluates parts until they end, or until the next one has to look inside a frame.
@@ -170,7 +169,7 @@ const FILTER_KINDS = setOf('hasText visible nth');
  * @param {boolean} [withHidden] Let roles match hidden elements.
  * @returns {{matches: Matches, used: number}}
  */
-function runQuery(parts, withHidden = false) {
+export function runQuery(parts, withHidden = false) {
   /** @type {Matches | null} */
   let matches = null;
   let used = 0;

@@ -1,23 +1,45 @@
 // The readiness check: is the element there, visible, still, enabled and uncovered, and where is it to be hit?
 
+import { elementAt } from '../shared/elements.js';
+import { nextFrame } from './cache.js';
+import { faceOf, fillMethod, fillsViewport, isClickable, isWidget } from './controls.js';
+import { brief, mention } from './describe.js';
+import { centreOf, hasSize, intersection, surrounds } from './geometry.js';
+import { animatedMotion, isMoving } from './motion.js';
+import { notReady } from './not-ready.js';
+import { indices } from './registry.js';
+import { isDisabled, isReadOnly } from './roles.js';
+import { centrePoint, reveal } from './scroll.js';
+import { closestDrawn, encloses, isLabel, rootOf } from './tree.js';
+import { boxOf, clipperOf, dropdownOf, isLaidOut, styleOf, viewportArea } from './visibility.js';
+
 /**
- * @typedef {object} Needs
- * @property {boolean} [field] Act on the field that the element stands for.
- * @property {boolean} [visible]
- * @property {boolean} [enabled]
- * @property {boolean} [editable]
- * @property {boolean} [still]
- * @property {boolean} [point] Scroll it into view and find a point to hit.
- * @property {boolean} [uncovered]
- * @property {Point | null} [position] The point to hit, from its top left corner.
+ * Inert, or under the backdrop of a dialog that it is not part of.
+ * @param {Element} element
  */
+export function isBehindModal(element) {
+  if (closestDrawn(element, (ancestor) => ancestor.hasAttribute('inert'))) return true;
+  const { x, y } = centreOf(boxOf(element));
+  const point = { x: Math.min(Math.max(x, 1), innerWidth - 20), y: Math.min(Math.max(y, 1), innerHeight - 20) };
+  const top = elementAt(point);
+  if (encloses(element, top)) return false;
+  const layer = closestDrawn(top, (ancestor) => {
+    const { position, zIndex } = styleOf(ancestor);
+    if (ancestor.matches(':modal, [aria-modal=true]')) return true;
+    return position === 'fixed' && !zIndex.startsWith('-') && fillsViewport(ancestor.getBoundingClientRect(), 0.9);
+  });
+  if (!layer || encloses(layer, element)) return false;
+  // A dialog is often a sibling of its backdrop, and may scroll inside.
+  const own = closestDrawn(element, (ancestor) => styleOf(ancestor).position === 'fixed');
+  return !own || !encloses(own, elementAt(centreOf(own.getBoundingClientRect())));
+}
 
 /** @param {Element} cover */
-function covered(cover) {
+export function covered(cover) {
   // The layer says more than whichever of its children lies at the point.
   const layer = closestDrawn(cover, (ancestor) => /fixed|sticky/.test(styleOf(ancestor).position));
   const named = cover.hasAttribute('id') || !layer ? cover : layer;
-  return miss('covered', mention(named), { coveredBy: brief(named) });
+  return notReady('covered', mention(named), { coveredBy: brief(named) });
 }
 
 /**
@@ -25,7 +47,7 @@ function covered(cover) {
  * @param {Element} target
  * @param {Element} hit
  */
-function reaches(target, hit) {
+export function reaches(target, hit) {
   if (encloses(target, hit)) return true;
   const control = closestDrawn(hit, (ancestor) => isWidget(ancestor) || isLabel(ancestor));
   if (control && isLabel(control)) return control.control === target || encloses(control, target);
@@ -61,10 +83,10 @@ function probePoints(element, position) {
 
 /**
  * @param {Element} target
- * @param {Needs} needs
+ * @param {Actionability} needs
  * @returns {{point?: Point, cover?: Element}} Neither, if it is out of view.
  */
-function aim(target, { position, uncovered }) {
+export function aim(target, { position, uncovered }) {
   const ownsClicks = isClickable(target);
   /** @type {{point?: Point, cover?: Element}} */
   let fallback = {};
@@ -87,7 +109,7 @@ function aim(target, { position, uncovered }) {
 /**
  * Aims, scrolling if that brings the element into view or out from under a header.
  * @param {Element} target
- * @param {Needs} needs
+ * @param {Actionability} needs
  */
 function aimWithScrolling(target, needs) {
   let aimed = aim(target, needs);
@@ -109,37 +131,37 @@ function aimWithScrolling(target, needs) {
 
 /**
  * @param {Element} element
- * @param {Needs} needs
- * @returns {Miss | null}
+ * @param {Actionability} needs
+ * @returns {NotReady | null}
  */
-function stateInTheWay(element, needs) {
-  if (!element.isConnected) return miss('detached');
-  if (needs.visible && !isLaidOut(faceOf(element))) return miss('hidden', mention(element));
-  if (needs.enabled && (isDisabled(element) || (isLabel(element) && element.control?.matches(':disabled')))) return miss('disabled', mention(element));
+export function blockingState(element, needs) {
+  if (!element.isConnected) return notReady('detached');
+  if (needs.visible && !isLaidOut(faceOf(element))) return notReady('hidden', mention(element));
+  if (needs.enabled && (isDisabled(element) || (isLabel(element) && element.control?.matches(':disabled')))) return notReady('disabled', mention(element));
   if (!needs.editable) return null;
-  if (!fillMethod(element)) return miss('notEditable', mention(element));
-  return isReadOnly(element) ? miss('readOnly', mention(element)) : null;
+  if (!fillMethod(element)) return notReady('notEditable', mention(element));
+  return isReadOnly(element) ? notReady('readOnly', mention(element)) : null;
 }
 
 /**
  * @param {Element} element
- * @param {Needs} needs
- * @returns {Promise<Miss | {outcome: 'ready', point?: Point, cover?: Element, scrolled?: boolean}>}
+ * @param {Actionability} needs
+ * @returns {Promise<NotReady | {outcome: 'ready', point?: Point, cover?: Element, scrolled?: boolean}>}
  */
-async function readiness(element, needs) {
-  const blocked = stateInTheWay(element, needs);
+export async function readiness(element, needs) {
+  const blocked = blockingState(element, needs);
   if (blocked || !needs.point) return blocked ?? { outcome: 'ready' };
   const target = dropdownOf(element) ?? faceOf(element);
-  if (needs.still && (await isMoving(target))) return miss('moving', mention(element));
+  if (needs.still && (await isMoving(target))) return notReady('moving', mention(element));
   let aimed = aimWithScrolling(target, needs);
   const { scrolled } = aimed;
   if (scrolled) {
     // Scroll handlers run with the next frame, and may pin a header or recycle the rows of a list.
     await nextFrame();
     aimed = aimWithScrolling(target, needs);
-    if (needs.still && animatedMotion(target) === 'certain') return miss('moving', mention(element));
+    if (needs.still && animatedMotion(target) === 'certain') return notReady('moving', mention(element));
   }
   const { point, cover } = aimed;
-  if (!point) return stateInTheWay(element, needs) ?? miss('outside', mention(element));
-  return stateInTheWay(element, needs) ?? (cover && needs.uncovered ? covered(cover) : { outcome: 'ready', point, cover, scrolled });
+  if (!point) return blockingState(element, needs) ?? notReady('outside', mention(element));
+  return blockingState(element, needs) ?? (cover && needs.uncovered ? covered(cover) : { outcome: 'ready', point, cover, scrolled });
 }

@@ -36,11 +36,11 @@ class Numbering {
 }
 
 /** What snapshots show. The service supplies the numbers, so that they are unique across frames and documents. */
-const indices = new Numbering();
+export const indices = new Numbering();
 
 /** What the service holds during a command. A random start keeps one document's handles from working in the next. */
-const handles = new Numbering();
+export const handles = new Numbering();
 let nextHandle = crypto.getRandomValues(new Uint32Array(1))[0] * 2 ** 20;
 
 /** @type {(element: Element) => number} */
-const handleOf = (element) => handles.numberOf(element) ?? handles.assign(element, nextHandle++);
+export const handleOf = (element) => handles.numberOf(element) ?? handles.assign(element, nextHandle++);

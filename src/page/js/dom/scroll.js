@@ -1,6 +1,11 @@
 // Scrolling panes and the page.
 
-const pageScroller = () => document.scrollingElement ?? document.documentElement;
+import { hooks } from '../shared/hooks.js';
+import { centreOf } from './geometry.js';
+import { closestDrawn } from './tree.js';
+import { boxOf, clipperOf, clipsContent, styleOf, viewportArea } from './visibility.js';
+
+export const pageScroller = () => document.scrollingElement ?? document.documentElement;
 
 /** @type {(overflow: string) => boolean} */
 const allowsScrolling = (overflow) => overflow === 'auto' || overflow === 'scroll';
@@ -9,7 +14,7 @@ const allowsScrolling = (overflow) => overflow === 'auto' || overflow === 'scrol
  * How many pixels of a pane's content are out of view on each side.
  * @param {Element} pane
  */
-function outOfView(pane) {
+export function outOfView(pane) {
   const { overflowX, overflowY, direction, flexDirection } = styleOf(pane);
   const isPage = pane === pageScroller();
   const height = isPage || allowsScrolling(overflowY) ? pane.scrollHeight - pane.clientHeight : 0;
@@ -32,7 +37,7 @@ function scrollsVertically(element) {
  * @param {() => Point} locate
  * @returns {boolean} Whether anything moved.
  */
-function centrePoint(element, locate) {
+export function centrePoint(element, locate) {
   const start = locate();
   for (let pane = clipperOf(element); pane !== 'viewport'; pane = clipperOf(pane)) {
     const area = pane === 'page' ? viewportArea() : pane.getBoundingClientRect();
@@ -50,7 +55,7 @@ function centrePoint(element, locate) {
  * @param {ScrollLogicalPosition} block
  * @returns {boolean} Whether it moved.
  */
-function reveal(element, block) {
+export function reveal(element, block) {
   const before = boxOf(element);
   const boxed = closestDrawn(element, (ancestor) => styleOf(ancestor).display !== 'contents') ?? element;
   boxed.scrollIntoView({ block, inline: block === 'center' || block === 'nearest' ? 'nearest' : 'center', behavior: 'instant' });
@@ -63,7 +68,7 @@ function reveal(element, block) {
  * @param {Element} element
  * @param {number} pages Negative to go up.
  */
-function scrollPages(element, pages) {
+export function scrollPages(element, pages) {
   const pane = closestDrawn(element, scrollsVertically) ?? pageScroller();
   const start = pane.scrollTop;
   pane.scrollBy({ top: pages * pane.clientHeight, behavior: 'instant' });
@@ -71,7 +76,7 @@ function scrollPages(element, pages) {
 }
 
 /** The viewport's place in the page, and the page's size. */
-function pageLayout() {
+export function pageLayout() {
   const { scrollWidth, scrollHeight } = pageScroller();
   return {
     viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
@@ -85,11 +90,11 @@ const WHEEL_LATENCY_MS = 250;
 /** @type {Promise<unknown> | undefined} */
 let scrollStart;
 
-function expectScroll() {
-  scrollStart = new Promise((resolve) => window.addEventListener('scroll', resolve, { capture: true, once: true }));
+export function expectScroll() {
+  scrollStart = new Promise((resolve) => hooks.listen(window, 'scroll', resolve, { capture: true, once: true }));
 }
 
 /** Browsers scroll for the wheel outside the page's thread, and tell the page later. */
-async function awaitScroll() {
-  await Promise.race([scrollStart, new Promise((resolve) => pageHooks().native.setTimeout(resolve, WHEEL_LATENCY_MS))]);
+export async function awaitScroll() {
+  await Promise.race([scrollStart, new Promise((resolve) => hooks.native.setTimeout(resolve, WHEEL_LATENCY_MS))]);
 }

@@ -1,7 +1,24 @@
 // The second half of a snapshot: deciding which guesses are controls, numbering them and writing the lines.
 
+import { pageTitle } from '../shared/elements.js';
+import { getAttribute, getBoundingClientRect, hasAttribute, hasAttributes, matchesCss, tagOf } from '../shared/natives.js';
+import { fillsViewport, holdsTypedValue, selectedText, shownValue } from './controls.js';
+import { elementRecord } from './describe.js';
+import { frameListing, frameView } from './frames.js';
+import { boxesInView } from './highlight.js';
+import { contentName, hintOf, nameOf } from './names.js';
+import { optionText } from './options.js';
+import { EVERYWHERE, Outline } from './outline.js';
+import { handleOf, indices } from './registry.js';
+import { ariaState, checkedState, isEditingHost, isReadOnly, isToggleInput } from './roles.js';
+import { outOfView, pageScroller } from './scroll.js';
+import { attribute, inertText } from './snapshot-syntax.js';
+import { tidy } from './strings.js';
+import { attr, isField, isOption, isSelect } from './tree.js';
+import { isDropdown } from './visibility.js';
+/** @import {Entry, Reason} from './outline.js' */
+
 const MAX_INDENT = 6;
-const MAX_ATTRIBUTE = 160;
 const MAX_VALUE = 2000;
 
 /** A wrapper narrower than this around one icon is a button with an icon, not a row with an action. */
@@ -27,7 +44,7 @@ function pruneGuesses(entries) {
     const content = entries.slice(at + 1, end);
     const controls = content.filter((each) => each.element && each.reason !== 'image');
     if (controls.length === 0) continue;
-    const box = element.getBoundingClientRect();
+    const box = getBoundingClientRect(element);
     const hasOwnText = content.some((each) => each.text && each.owner === entry);
     if (controls.length === 1 && controls[0].reason === 'icon' && box.width < BUTTON_WIDTH) controls[0].element = null;
     else if (controls.length === 1 && !hasOwnText) entry.element = null;
@@ -35,26 +52,16 @@ function pruneGuesses(entries) {
   }
 }
 
-/** @type {Record<string, string>} */
-const ESCAPES = { '&': '&amp;', "'": '&#39;', '<': '&lt;', '>': '&gt;', '\r': '\\r', '\n': '\\n', '\t': '\\t' };
-
-/** @type {(name: string, value: string | null, limit?: number) => string} */
-const attribute = (name, value, limit = MAX_ATTRIBUTE) =>
-  value ? ` ${name}='${shortened(value, limit).replace(/[&'<>\r\n\t]/g, (character) => ESCAPES[character])}'` : '';
-
-/** Page text cannot pass for an element, the end of one, or the heading of a frame. */
-const inertText = (/** @type {string} */ text) => text.replace(/<(?=[a-z])|(?<=\/)>/gi, (character) => ESCAPES[character]).replace(/^--- /, '\\$&');
-
 /**
  * @param {Element} element
  * @param {string} text What the line shows as its text, which no attribute need repeat.
  */
 function attributesOf(element, text) {
-  if (!element.hasAttributes() && !isField(element) && !isOption(element) && element.localName !== 'summary') return '';
-  const given = (/** @type {string} */ name) => attribute(name, element.getAttribute(name));
-  const unlessShown = (/** @type {string} */ name) => (element.getAttribute(name) === text ? '' : given(name));
+  if (!hasAttributes(element) && !isField(element) && !isOption(element) && tagOf(element) !== 'summary') return '';
+  const given = (/** @type {string} */ name) => attribute(name, getAttribute(element, name));
+  const unlessShown = (/** @type {string} */ name) => (getAttribute(element, name) === text ? '' : given(name));
   const flag = (/** @type {string} */ name, /** @type {boolean} */ set) => (set ? ` ${name}='true'` : '');
-  const valued = holdsTypedValue(element) || isSelect(element) || element.hasAttribute('aria-valuenow') || (isToggleInput(element) && !text);
+  const valued = holdsTypedValue(element) || isSelect(element) || hasAttribute(element, 'aria-valuenow') || (isToggleInput(element) && !text);
   return (
     unlessShown('title') +
     given('type') +
@@ -66,20 +73,20 @@ function attributesOf(element, text) {
     given('data-date-format') +
     unlessShown('alt') +
     unlessShown('aria-label') +
-    (element.localName === 'summary' ? attribute('aria-expanded', ariaState(element, 'expanded')) : given('aria-expanded')) +
+    (tagOf(element) === 'summary' ? attribute('aria-expanded', ariaState(element, 'expanded')) : given('aria-expanded')) +
     given('data-state') +
     given('aria-checked') +
     given('aria-pressed') +
     flag('readonly', isField(element) && isReadOnly(element)) +
     flag('disabled', isSwitchedOff(element)) +
-    flag('editable', element.hasAttribute('contenteditable') && isEditingHost(element)) +
+    flag('editable', hasAttribute(element, 'contenteditable') && isEditingHost(element)) +
     flag('selected', ariaState(element, 'selected') === 'true') +
     (isSelect(element) && isDropdown(element) ? attribute('selected-text', selectedText(element)) : '')
   );
 }
 
 /** @type {(element: Element) => boolean} */
-const isSwitchedOff = (element) => ('disabled' in element && element.matches(':disabled')) || element.getAttribute('aria-disabled') === 'true';
+const isSwitchedOff = (element) => matchesCss(element, ':disabled') || getAttribute(element, 'aria-disabled') === 'true';
 
 /**
  * @param {Element} element
@@ -87,7 +94,7 @@ const isSwitchedOff = (element) => ('disabled' in element && element.matches(':d
  * @param {string} content The text drawn inside it.
  */
 function elementLine(element, reason, content) {
-  const selfNamed = element.hasAttribute('aria-label') || reason === 'image' || reason === 'pane' || reason === 'frame';
+  const selfNamed = hasAttribute(element, 'aria-label') || reason === 'image' || reason === 'pane' || reason === 'frame';
   let text = content;
   if (isOption(element)) text = optionText(element);
   else if (!text && !selfNamed) {
@@ -102,7 +109,7 @@ function elementLine(element, reason, content) {
     const shown = sides.filter((_, i) => sides[i][1] + sides[i ^ 1][1] > 1);
     attributes += attribute('scroll', shown.map(([side, pixels]) => `${pixels}px ${side}`).join(', '));
   }
-  const tag = reason === 'frame' ? 'iframe' : element.localName;
+  const tag = reason === 'frame' ? 'iframe' : tagOf(element);
   return text ? `<${tag}${attributes || ' '}>${inertText(text)}/>` : `<${tag}${attributes || ' '}/>`;
 }
 
@@ -120,7 +127,7 @@ function elementLine(element, reason, content) {
  * @param {Element} root
  * @param {SnapshotOptions} options
  */
-function takeSnapshot(root, options) {
+export function takeSnapshot(root, options) {
   const { expansion, maxChars, maxElements, view } = options;
   const placement = view?.placement ?? { x: 0, y: 0, scaleX: 1, scaleY: 1 };
   const { entries } = new Outline(root, expansion < 0 ? Infinity : expansion, (expansion >= 0 && view?.clip) || EVERYWHERE);
@@ -140,7 +147,7 @@ function takeSnapshot(root, options) {
     if (element && reason === 'frame') frameViews.push({ handle: handleOf(element), view: frameView(element, entry.clip, placement) });
     else if (element && reason !== 'image') {
       let index = indices.numberOf(element);
-      if (index === undefined && !(isField(element) || element.localName === 'button' ? element.matches(':disabled') : false)) {
+      if (index === undefined && !(isField(element) || tagOf(element) === 'button' ? matchesCss(element, ':disabled') : false)) {
         index = indices.assign(element, nextIndex++);
       }
       if (index !== undefined) {

@@ -1,10 +1,15 @@
 // Untrusted events, for `mode:"js"` only.
 
+import { mention } from './describe.js';
+import { centreOf } from './geometry.js';
+import { notReady } from './not-ready.js';
+import { boxOf } from './visibility.js';
+
 /**
  * @param {Element} element
  * @param {{button: number, count: number}} click
  */
-function clickByScript(element, { button, count }) {
+export function clickByScript(element, { button, count }) {
   const { x, y } = centreOf(boxOf(element));
   /** @type {(type: string, detail: number) => boolean} */
   const fire = (type, detail) => {
@@ -21,19 +26,19 @@ function clickByScript(element, { button, count }) {
  * @param {Element} source
  * @param {Element} target
  * @param {Point | null} position From the target's top left corner.
- * @returns {Miss | null}
+ * @returns {NotReady | null}
  */
-function dragByScript(source, target, position) {
+export function dragByScript(source, target, position) {
   const dataTransfer = new DataTransfer();
   const box = boxOf(target);
   const end = position ? { x: box.left + position.x, y: box.top + position.y } : centreOf(box);
   /** @type {(element: Element, type: string, at: Point) => boolean} */
   const fire = (element, type, { x, y }) =>
     element.dispatchEvent(new DragEvent(type, { bubbles: true, cancelable: true, composed: true, clientX: x, clientY: y, dataTransfer }));
-  if (!fire(source, 'dragstart', centreOf(boxOf(source)))) return miss('refused', 'the page cancelled the drag');
+  if (!fire(source, 'dragstart', centreOf(boxOf(source)))) return notReady('refused', 'the page cancelled the drag');
   fire(target, 'dragenter', end);
   const accepted = !fire(target, 'dragover', end);
   fire(target, accepted ? 'drop' : 'dragleave', end);
   fire(source, 'dragend', end);
-  return accepted ? null : miss('refused', `${mention(target)} takes no drop`);
+  return accepted ? null : notReady('refused', `${mention(target)} takes no drop`);
 }

@@ -1,53 +1,33 @@
-// Boxes, and whether a person could see an element, at most by scrolling.
+// An element's box, and whether a person could see an element, at most by scrolling.
 
-/** @typedef {{left: number, top: number, right: number, bottom: number}} Area */
-/** @typedef {{x: number, y: number}} Point */
+import { checkVisibility, getBoundingClientRect, getPropertyValue, matchesCss } from '../shared/natives.js';
+import { memoized } from './cache.js';
+import { hasSize, isTiny, overlaps } from './geometry.js';
+import { closestDrawn, drawnParent, eachDrawnChild, isElement, isField, isOption, pageBody } from './tree.js';
 
-const styleOf = memoized((/** @type {Element} */ element) => getComputedStyle(element));
+export const styleOf = memoized((/** @type {Element} */ element) => getComputedStyle(element));
 
 /** @type {() => Area} */
-const viewportArea = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
-
-/** @type {(a: Area, b: Area) => Area} */
-const intersection = (a, b) => ({
-  left: Math.max(a.left, b.left),
-  top: Math.max(a.top, b.top),
-  right: Math.min(a.right, b.right),
-  bottom: Math.min(a.bottom, b.bottom),
-});
-
-/** @type {(area: Area, margin: number) => Area} */
-const grown = (area, margin) => ({
-  left: area.left - margin,
-  top: area.top - margin,
-  right: area.right + margin,
-  bottom: area.bottom + margin,
-});
-
-/** @type {(area: Area) => boolean} */
-const hasSize = (area) => area.right > area.left && area.bottom > area.top;
-
-/** @type {(a: Area, b: Area) => boolean} */
-const overlaps = (a, b) => a.left < b.right && a.right > b.left && a.top < b.bottom && a.bottom > b.top;
-
-/** @type {(outer: Area, inner: Area) => boolean} */
-const surrounds = (outer, inner) =>
-  outer.left <= inner.left && outer.right >= inner.right && outer.top <= inner.top && outer.bottom >= inner.bottom;
-
-/** @type {(area: Area) => Point} */
-const centreOf = (area) => ({ x: (area.left + area.right) / 2, y: (area.top + area.bottom) / 2 });
-
-/** One pixel or less: how pages keep content for screen readers only. */
-const isSpeck = (/** @type {Area} */ area) => area.right - area.left <= 1 || area.bottom - area.top <= 1;
+export const viewportArea = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
 
 /** What scrolling the document can bring into view. */
-function pageArea() {
+export function pageArea() {
   const leftToRight = styleOf(pageBody()).direction !== 'rtl';
   return { left: leftToRight ? -scrollX : -Infinity, top: -scrollY, right: Infinity, bottom: Infinity };
 }
 
+/**
+ * The element's own box as plain numbers, which are faster to read many times than a `DOMRect`'s getters.
+ * @param {Element} element
+ * @returns {Box & Area}
+ */
+export function ownBox(element) {
+  const { x, y, width, height } = getBoundingClientRect(element);
+  return { x, y, width, height, left: x, top: y, right: x + width, bottom: y + height };
+}
+
 /** @param {Node} node */
-function textBox(node) {
+export function textBox(node) {
   const range = document.createRange();
   range.selectNodeContents(node);
   return range.getBoundingClientRect();
@@ -58,8 +38,8 @@ function textBox(node) {
  * @param {Element} element
  * @returns {DOMRect}
  */
-function boxOf(element) {
-  let box = element.getBoundingClientRect();
+export function boxOf(element) {
+  let box = getBoundingClientRect(element);
   if (hasSize(box)) return box;
   const { display, overflow } = styleOf(element);
   if (display === 'none' || overflow !== 'visible') return box;
@@ -76,8 +56,8 @@ function boxOf(element) {
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  */
-function clipsContent(element, style) {
-  if (style.overflow === 'visible' || element === document.documentElement) return false;
+export function clipsContent(element, style) {
+  if (getPropertyValue(style, 'overflow') === 'visible' || element === document.documentElement) return false;
   if (style.display === 'inline' || style.display === 'contents') return false;
   return element !== document.body || styleOf(document.documentElement).overflow !== 'visible';
 }
@@ -86,13 +66,13 @@ function clipsContent(element, style) {
 const anchorsFixed = (style) => style.transform !== 'none' || style.filter !== 'none' || style.contain !== 'none';
 
 /** @type {(element: Element) => boolean} */
-const isInTopLayer = (element) => element.matches(':modal, :popover-open');
+const isInTopLayer = (element) => matchesCss(element, ':modal, :popover-open');
 
 /**
  * The nearest ancestor that clips the element, or else what it scrolls with.
  * @type {(element: Element) => Element | 'page' | 'viewport'}
  */
-const clipperOf = memoized((element) => {
+export const clipperOf = memoized((element) => {
   const { position } = styleOf(element);
   let block = drawnParent(element);
   if (position === 'fixed' || position === 'absolute') {
@@ -115,18 +95,18 @@ function isReachable(element, box) {
   const clipper = clipperOf(element);
   if (clipper === 'page') return overlaps(box, pageArea());
   if (clipper === 'viewport') return overlaps(box, viewportArea());
-  const outer = clipper.getBoundingClientRect();
-  return !isSpeck(outer) && isReachable(clipper, outer);
+  const outer = getBoundingClientRect(clipper);
+  return !isTiny(outer) && isReachable(clipper, outer);
 }
 
 /** @type {(select: HTMLSelectElement) => boolean} */
-const isDropdown = (select) => !select.multiple && select.size <= 1;
+export const isDropdown = (select) => !select.multiple && select.size <= 1;
 
 /**
  * The closed list that holds this option, if it is one.
  * @param {Element} element
  */
-function dropdownOf(element) {
+export function dropdownOf(element) {
   const select = isOption(element) ? element.closest('select') : null;
   return select && isDropdown(select) ? select : null;
 }
@@ -136,8 +116,8 @@ function dropdownOf(element) {
  * @param {Element} element
  * @returns {boolean}
  */
-function isRendered(element) {
-  if (element.checkVisibility({ visibilityProperty: true })) return true;
+export function isRendered(element) {
+  if (checkVisibility(element, { visibilityProperty: true })) return true;
   const { display, visibility } = styleOf(element);
   if (display === 'none' || visibility !== 'visible') return false;
   const parent = display === 'contents' ? drawnParent(element) : dropdownOf(element);
@@ -148,7 +128,7 @@ function isRendered(element) {
  * Takes up room that can be scrolled to, though it may be transparent.
  * @param {Element} element
  */
-function isLaidOut(element) {
+export function isLaidOut(element) {
   const drawn = dropdownOf(element) ?? element;
   if (!isRendered(element)) return false;
   const box = boxOf(drawn);
@@ -156,25 +136,11 @@ function isLaidOut(element) {
 }
 
 /** @type {(element: Element) => boolean} */
-const isTransparent = memoized((element) => {
+export const isTransparent = memoized((element) => {
   const parent = drawnParent(element);
   // A transparent field usually lies over its own styled picture.
   return (!isField(element) && styleOf(element).opacity === '0') || (parent !== null && isTransparent(parent));
 });
 
 /** @type {(element: Element) => boolean} */
-const isVisible = (element) => isLaidOut(element) && !isTransparent(element);
-
-/**
- * The topmost element at a point, inside shadow roots too.
- * @param {Point} point
- */
-function elementAt({ x, y }) {
-  let element = document.elementFromPoint(x, y);
-  while (element?.shadowRoot) {
-    const inner = element.shadowRoot.elementFromPoint(x, y);
-    if (!inner || inner === element || rootOf(inner) !== element.shadowRoot) break;
-    element = inner;
-  }
-  return element;
-}
+export const isVisible = (element) => isLaidOut(element) && !isTransparent(element);

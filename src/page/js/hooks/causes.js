@@ -1,5 +1,9 @@
 // Follows which running code descends from the action, and keeps the list of that code's unfinished work.
 
+import { native, whenSettled } from '../shared/natives.js';
+import { nextMicrotask, now } from './schedule.js';
+import { ignoringErrors } from './wrap.js';
+
 /**
  * @typedef {object} Action An input, or the document's load.
  * @property {number} began
@@ -26,38 +30,47 @@
 /** A promise chain keeps its cause for this many microtasks, after which its cause is unknown. */
 const CHAIN_DEPTH = 40;
 const currentEvent = Object.getOwnPropertyDescriptor(window, 'event')?.get?.bind(window) ?? (() => undefined);
-const resolved = NativePromise.resolve();
 
 /** @type {Action | null} */
-let action = null;
+export let action = null;
 /** @type {Cause | null | undefined} The running code's cause: null for the background, undefined if unknown. */
 let ambient;
 let ambientLife = 0;
 /** @type {WeakMap<object, Cause | null>} The cause of the events that an object fires. */
-const sources = new WeakMap();
+export const sources = new WeakMap();
 /** @type {(() => void) | undefined} */
 let onProgress;
 
-function wake() {
+export function wake() {
   onProgress?.();
 }
 
+/** @param {number} timeout @returns {Promise<void>} resolved by `wake`, or after this many ms */
+export function nextProgress(timeout) {
+  return new Promise((done) => native.setTimeout((onProgress = done), timeout));
+}
+
+export function closeAction() {
+  action = null;
+}
+
 /** @param {number} horizon @returns {Action} */
-function newAction(horizon) {
+export function openAction(horizon) {
   const counts = { workCount: 0, mutationCount: 0, lastMutation: 0, lastUnseen: -Infinity };
   const seen = { oldAnimations: new Set(), departures: [], popups: [] };
-  return { began: now(), horizon, pending: new Set(), latestChain: new Map(), ...counts, ...seen };
+  action = { began: now(), horizon, pending: new Set(), latestChain: new Map(), ...counts, ...seen };
+  return action;
 }
 
 function fade() {
-  if (--ambientLife > 0) apply(nativeThen, resolved, [fade]);
+  if (--ambientLife > 0) nextMicrotask(fade);
   else ambient = undefined;
 }
 
 /** @param {Cause | null} cause what the code from here to the end of this task descends from */
-function enter(cause) {
+export function enter(cause) {
   if (!action) return;
-  if (ambientLife === 0) apply(nativeThen, resolved, [fade]);
+  if (ambientLife === 0) nextMicrotask(fade);
   ambient = cause;
   ambientLife = CHAIN_DEPTH;
 }
@@ -71,7 +84,7 @@ function causeOfEvent(event) {
 }
 
 /** @returns {Cause | null} the running code's cause if that is the open action; in doubt, it is */
-function currentCause() {
+export function currentCause() {
   if (!action) return null;
   const cause = ambient === undefined ? causeOfEvent(currentEvent()) : ambient;
   if (cause === undefined) return { action, chain: action.latestChain };
@@ -84,7 +97,7 @@ function currentCause() {
  * @param {number} [lifetime] ms after which the work is no longer waited for
  * @returns {Work | null} null for background work
  */
-function startWork(label, cause = currentCause(), lifetime = Infinity) {
+export function startWork(label, cause = currentCause(), lifetime = Infinity) {
   if (!cause) return null;
   const work = { ...cause, label, expires: now() + lifetime };
   cause.action.pending.add(work);
@@ -94,8 +107,16 @@ function startWork(label, cause = currentCause(), lifetime = Infinity) {
 }
 
 /** @param {Cause | null | undefined} work */
-function endWork(work) {
+export function endWork(work) {
   if (work?.action.pending.delete(/** @type {Work} */ (work)) && work.action.pending.size === 0) wake();
+}
+
+/** @param {Cause | null} cause work that has ended, and from which the code that runs next descends */
+export function resume(cause) {
+  ignoringErrors(() => {
+    enter(cause);
+    endWork(cause);
+  });
 }
 
 /**
@@ -104,7 +125,7 @@ function endWork(work) {
  * @param {number} delay
  * @returns {Work | null}
  */
-function startRepeatable(label, delay) {
+export function startRepeatable(label, delay) {
   const cause = currentCause();
   if (!cause) return null;
   const site = `${delay}${new Error('site').stack?.split('\n', 9).join()}`;
@@ -119,16 +140,13 @@ function startRepeatable(label, delay) {
  * @param {Cause | null} cause
  * @returns {Promise<T>} the same outcome, whose handlers run with that cause; work ends with it
  */
-function carry(promise, cause) {
-  const arrive = () => {
-    enter(cause);
-    endWork(cause);
+export function carry(promise, cause) {
+  const pass = (/** @type {T} */ value) => {
+    resume(cause);
+    return value;
   };
-  return apply(nativeThen, promise, [
-    (/** @type {T} */ value) => (arrive(), value),
-    (/** @type {unknown} */ error) => {
-      arrive();
-      throw error;
-    },
-  ]);
+  return whenSettled(promise, pass, (error) => {
+    resume(cause);
+    throw error;
+  });
 }

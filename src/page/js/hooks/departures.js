@@ -1,16 +1,23 @@
 // Notices that the action has asked for a navigation, a window or a download, before the browser reports it.
 
+import { composedPath, getAttribute, hasAttribute, listen, matchesCss, querySelectorAll } from '../shared/natives.js';
+import { action, currentCause, wake } from './causes.js';
+import { pushLines } from './console.js';
+import { navigation } from './document.js';
+import { wrap } from './wrap.js';
+/** @import {Action} from './causes.js' */
+
 /** @param {Event} event */
-function onUnload(event) {
+export function onUnload(event) {
   action?.departures.push({ event });
   pushLines();
   wake();
 }
 
 /** @param {Event} event a click or a submit */
-function onActivation(event) {
+export function onActivation(event) {
   const selector = event.type === 'submit' ? 'form' : 'a[href], area[href]';
-  const source = event.composedPath().find((node) => node instanceof Element && node.matches(selector));
+  const source = composedPath(event).find((node) => node instanceof Element && matchesCss(node, selector));
   if (source) action?.departures.push({ event, source: /** @type {Element} */ (source) });
 }
 
@@ -19,23 +26,24 @@ function outcomeOf({ event, source }) {
   if (!source) return 'navigation';
   const isLink = source instanceof HTMLAnchorElement || source instanceof HTMLAreaElement;
   if (event.defaultPrevented || (isLink && !/^(https?|blob|data|about|file):/.test(source.href))) return undefined;
-  if (isLink && source.hasAttribute('download')) return 'download';
-  const target = source.getAttribute('target') ?? document.querySelector('base[target]')?.getAttribute('target');
+  if (isLink && hasAttribute(source, 'download')) return 'download';
+  const [base] = querySelectorAll(document, 'base[target]');
+  const target = getAttribute(source, 'target') ?? (base ? getAttribute(base, 'target') : null);
   if (target?.toLowerCase() === '_blank') return 'window';
-  const staysPut = isLink ? source.hash && source.href.split('#')[0] === location.href.split('#')[0] : source.getAttribute('method') === 'dialog';
+  const staysPut = isLink ? source.hash && source.href.split('#')[0] === location.href.split('#')[0] : getAttribute(source, 'method') === 'dialog';
   const inThisWindow = !target || ['_self', '_top', '_parent'].includes(target);
   return inThisWindow && !staysPut && !action?.routed ? 'navigation' : undefined;
 }
 
 /** @param {Action} current */
-function takeDepartures(current) {
+export function takeDepartures(current) {
   const outcomes = current.departures.splice(0).map(outcomeOf);
   const count = (/** @type {string} */ kind) => outcomes.filter((outcome) => outcome === kind).length;
   const popups = current.popups.splice(0).filter((popup) => !popup?.closed);
   return { leaving: count('navigation') > 0, newWindows: count('window') + popups.length, newDownloads: count('download') };
 }
 
-function hookDepartures() {
+export function hookDepartures() {
   /** @type {WeakSet<Window>} */
   const opened = new WeakSet();
   wrap(window, 'open', (call, args) => {
@@ -50,5 +58,5 @@ function hookDepartures() {
     if (action && !element.isConnected) listen(element, 'click', onActivation, { once: true });
     return call(...args);
   });
-  if (globals.navigation) listen(globals.navigation, 'currententrychange', () => action && (action.routed = true));
+  if (navigation) listen(navigation, 'currententrychange', () => action && (action.routed = true));
 }

@@ -1,24 +1,30 @@
 // Describes the document and its load.
 
-const ERROR_PAGE = /^(chrome-error:|about:(neterror|certerror|httpsonlyerror|blocked))/;
+import { listen, native } from '../shared/natives.js';
+import { nextTask } from './schedule.js';
+
+export const ERROR_PAGE = /^(chrome-error:|about:(neterror|certerror|httpsonlyerror|blocked))/;
+
+/** @type {Navigation | undefined} A page may have a global of this name. */
+export const navigation = window.navigation;
 
 /** @type {Event | undefined} The navigation that the document asked for while it was being parsed. */
 let redirect;
 
-function hookRedirects() {
-  if (!globals.navigation) return;
-  listen(globals.navigation, 'navigate', (event) => {
+export function hookRedirects() {
+  if (!navigation) return;
+  listen(navigation, 'navigate', (event) => {
     const leaves = /^https?:/.test(event.destination.url) && !event.destination.sameDocument && event.downloadRequest === null;
     if (leaves && document.readyState === 'loading') redirect = event;
   });
-  listen(globals.navigation, 'currententrychange', () => (redirect = undefined));
+  listen(navigation, 'currententrychange', () => (redirect = undefined));
 }
 
 function navigationTiming() {
   return /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType('navigation')[0]);
 }
 
-function pageUrl() {
+export function pageUrl() {
   return location.protocol === 'chrome-error:' ? (navigationTiming()?.name ?? location.href) : location.href;
 }
 
@@ -32,7 +38,7 @@ function errorPageCause() {
  * Waits up to `slice` ms for the document to reach a state, and describes it.
  * @param {{state: 'commit' | 'domcontentloaded' | 'load', slice: number}} request
  */
-async function awaitDocument({ state, slice }) {
+export async function awaitDocument({ state, slice }) {
   const onErrorPage = ERROR_PAGE.test(document.documentURI);
   const reached = () => {
     if (document.readyState === 'complete') return true;
@@ -40,7 +46,7 @@ async function awaitDocument({ state, slice }) {
     return state === 'commit' || (state === 'domcontentloaded' && (navigationTiming()?.domContentLoadedEventStart ?? 0) > 0);
   };
   if (!reached()) {
-    await new NativePromise((done) => {
+    await new Promise((done) => {
       listen(window, state === 'load' && !onErrorPage ? 'load' : 'DOMContentLoaded', done, { once: true });
       native.setTimeout(done, slice);
     });
@@ -52,8 +58,4 @@ async function awaitDocument({ state, slice }) {
   const aborted = cutShort || redirect?.defaultPrevented === false;
   redirect = undefined;
   return { reached: reached(), aborted, url: pageUrl(), status, error: onErrorPage && status < 400 ? errorPageCause() : null };
-}
-
-function requestState() {
-  return { finished: performance.getEntriesByType('resource').length + requestsBegun, inFlight: inFlight.size };
 }

@@ -1,5 +1,13 @@
 // Watches what the action does to the picture: mutations, animations, scrolling and frames.
 
+import { parentOf } from '../shared/elements.js';
+import { getAnimations, getElementsByTagName, listen } from '../shared/natives.js';
+import { action, currentCause, endWork, sources, startWork } from './causes.js';
+import { bareUrl } from './format.js';
+import { now } from './schedule.js';
+import { wrap } from './wrap.js';
+/** @import {Action, Cause, Work} from './causes.js' */
+
 /** A smooth scroll that reports no end is over after this many ms without movement. */
 const SCROLL_PAUSE = 150;
 
@@ -11,9 +19,9 @@ let changedByAction = new WeakMap();
 const scrolls = new WeakMap();
 /** @type {WeakMap<EventTarget, number>} When something last scrolled outside any action. */
 const idleScrolls = new WeakMap();
-let lastAnyMutation = 0;
-let lastScriptArrival = 0;
-let observing = false;
+export let lastAnyMutation = 0;
+export let lastScriptArrival = 0;
+export let observing = false;
 
 const mutations = new MutationObserver((records) => {
   const cause = currentCause();
@@ -24,7 +32,7 @@ const mutations = new MutationObserver((records) => {
     if (record.attributeName === 'src') awaitFrame(record.target, cause);
     for (const node of record.addedNodes) {
       awaitFrame(node, cause);
-      const nested = node instanceof Element && node.firstElementChild ? node.getElementsByTagName('iframe') : [];
+      const nested = node instanceof Element && node.firstElementChild ? getElementsByTagName(node, 'iframe') : [];
       for (const frame of nested) awaitFrame(frame, cause);
     }
   }
@@ -35,8 +43,8 @@ const mutations = new MutationObserver((records) => {
 
 const resources = new PerformanceObserver((list) => noteScripts(list.getEntries()));
 
-/** @param {PerformanceEntry[]} entries */
-function noteScripts(entries) {
+/** @param {PerformanceEntry[]} entries by default, those that the observer has yet to report */
+export function noteScripts(entries = resources.takeRecords()) {
   for (const { initiatorType, responseEnd } of /** @type {PerformanceResourceTiming[]} */ (entries)) {
     if (['script', 'other', 'link'].includes(initiatorType)) lastScriptArrival = Math.max(lastScriptArrival, responseEnd);
   }
@@ -51,7 +59,7 @@ function awaitFrame(node, cause) {
 }
 
 /** @returns {(Document | ShadowRoot)[]} */
-function roots() {
+export function roots() {
   /** @type {(Document | ShadowRoot)[]} */
   const found = [document];
   for (const reference of shadowRoots) {
@@ -67,7 +75,7 @@ function observe(root) {
   mutations.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 }
 
-function startObserving() {
+export function startObserving() {
   if (observing) return;
   observing = true;
   changedByAction = new WeakMap();
@@ -75,19 +83,19 @@ function startObserving() {
   resources.observe({ type: 'resource' });
 }
 
-function stopObserving() {
+export function stopObserving() {
   observing = false;
   mutations.disconnect();
   resources.disconnect();
 }
 
 /** @returns {Animation[]} */
-function runningAnimations() {
-  return roots().flatMap((root) => root.getAnimations()).filter((animation) => animation.playState === 'running');
+export function runningAnimations() {
+  return roots().flatMap((root) => getAnimations(root)).filter((animation) => animation.playState === 'running');
 }
 
 /** @param {Action} current @returns {Animation[]} the finite animations that it started */
-function causedAnimations(current) {
+export function causedAnimations(current) {
   return runningAnimations().filter((animation) => {
     const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
     const finite = animation.timeline === document.timeline && Number.isFinite(effect?.getComputedTiming().endTime);
@@ -100,7 +108,7 @@ function causedAnimations(current) {
   });
 }
 
-function hookRendering() {
+export function hookRendering() {
   wrap(Element.prototype, 'attachShadow', (call, args) => {
     const root = call(...args);
     shadowRoots.add(new WeakRef(root));
@@ -115,7 +123,7 @@ function hookRendering() {
 }
 
 /** @param {Event} event */
-function onScroll({ target, type }) {
+export function onScroll({ target, type }) {
   if (!target) return;
   if (!action) return void idleScrolls.set(target, now());
   endWork(scrolls.get(target));

@@ -1,5 +1,17 @@
 // Opens an action, and reports when its work has ended. The service owns the deadlines: each call waits one slice.
 
+import { hasFocus, listen, native, unlisten } from '../shared/natives.js';
+import { aimedFrameOrigin, describeFocus } from './aim.js';
+import { action, closeAction, nextProgress, openAction, wake } from './causes.js';
+import { onError, onRejection, onViolation, pushLines, takeLines } from './console.js';
+import { onActivation, onUnload, takeDepartures } from './departures.js';
+import { ERROR_PAGE, pageUrl } from './document.js';
+import { listenForFocus } from './focus.js';
+import { causedAnimations, lastAnyMutation, lastScriptArrival, noteScripts, observing, onScroll, runningAnimations, startObserving, stopObserving } from './rendering.js';
+import { nextFrame, nextTask, now } from './schedule.js';
+import { STILL_TIME } from './work.js';
+/** @import {Action} from './causes.js' */
+
 const ACTION_HORIZON = 2000;
 const LOAD_HORIZON = 1000;
 /** A load that nobody settles stops being tracked after this many ms. */
@@ -17,9 +29,9 @@ function onEdit() {
 }
 
 function endAction() {
-  action = null;
+  closeAction();
   stopObserving();
-  apply(nativeUnlisten, window, ['beforeunload', onUnload, true]);
+  unlisten(window, 'beforeunload', onUnload, true);
 }
 
 function watchAction() {
@@ -29,22 +41,34 @@ function watchAction() {
   listen(window, 'beforeunload', onUnload);
 }
 
-function openLoad() {
-  const load = (action = newAction(LOAD_HORIZON));
+/** Called again before each action, since `document.open()` erases the window's listeners. */
+export function listenToWindow() {
+  listen(window, 'error', onError);
+  listen(window, 'unhandledrejection', onRejection);
+  listen(window, 'pagehide', pushLines);
+  listen(window, 'securitypolicyviolation', onViolation);
+  listen(window, 'load', wake);
+  for (const type of ['input', 'change']) listen(window, type, onEdit);
+  for (const type of ['scroll', 'scrollend']) listen(window, type, onScroll);
+  for (const type of ['click', 'submit']) listen(window, type, onActivation);
+  if ('mozInnerScreenX' in window) listenForFocus();
+}
+
+export function openLoad() {
+  const load = openAction(LOAD_HORIZON);
   // Work that began before these hooks is out of sight.
   if (document.readyState !== 'loading' && location.href !== 'about:blank') load.lastUnseen = now();
   const forget = () => action === load && !observing && endAction();
   listen(window, 'load', () => native.setTimeout(forget, LOAD_TRACKING_TIME), { once: true });
 }
 
-/** @param {{point: Spot | null}} aim without a point, input goes to the focus */
-function beginAction({ point }) {
+/** @param {{point: Point | null}} aim without a point, input goes to the focus */
+export function beginAction({ point }) {
   endAction();
   listenToWindow();
-  action = newAction(ACTION_HORIZON);
-  action.oldAnimations = new Set(runningAnimations());
+  openAction(ACTION_HORIZON).oldAnimations = new Set(runningAnimations());
   watchAction();
-  return { url: pageUrl(), hasFocus: document.hasFocus(), focused: describeFocus(), frameOrigin: aimedFrameOrigin(point) };
+  return { url: pageUrl(), hasFocus: hasFocus(document), focused: describeFocus(), frameOrigin: aimedFrameOrigin(point) };
 }
 
 /** @param {Action} current @returns {{pending: string[], recheckIn: number}} */
@@ -64,7 +88,7 @@ function unfinished(current) {
   if (document.readyState !== 'complete' && !ERROR_PAGE.test(document.documentURI)) pending.push('document load');
   if (lastUnseen > -Infinity) until(Math.max(lastUnseen, lastMutation) + STILL_TIME, 'an answer from a socket or worker');
   if (stillSince !== undefined) until(Math.max(stillSince, lastAnyMutation) + STILL_TIME, 'DOM changes');
-  noteScripts(resources.takeRecords());
+  noteScripts();
   const scriptsRan = lastScriptArrival > current.began && lastMutation > lastScriptArrival;
   if (scriptsAt !== undefined && !scriptsRan) until(scriptsAt + SCRIPT_GRACE, 'a script that has just arrived', 8);
   if (pending.length > 0) return { pending, recheckIn };
@@ -84,8 +108,8 @@ function unfinished(current) {
  *   observers run first, unless this is a `step` that left the DOM alone; `dom` also waits for a still DOM, and `scripts`
  *   says that scripts have just arrived
  */
-async function settleAction({ slice, frame, step, dom, scripts }) {
-  const current = (action ??= newAction(ACTION_HORIZON));
+export async function settleAction({ slice, frame, step, dom, scripts }) {
+  const current = action ?? openAction(ACTION_HORIZON);
   if (dom) current.stillSince ??= now();
   if (scripts) current.scriptsAt = now();
   watchAction();
@@ -99,7 +123,7 @@ async function settleAction({ slice, frame, step, dom, scripts }) {
     if (quiet ? !frameOwed : now() >= end || current !== action) break;
     frameOwed = frame && !quiet;
     const wait = Math.min(state.recheckIn, end - now());
-    await (quiet ? nextFrame() : new NativePromise((done) => native.setTimeout((onProgress = () => done(null)), wait)));
+    await (quiet ? nextFrame() : nextProgress(wait));
   }
   lingering = native.setTimeout(() => current === action && endAction(), LINGER_TIME);
   return {

@@ -1,8 +1,19 @@
 // Hooks each way in which a page starts work that ends later.
 
+import { apply, listen, whenSettled } from '../shared/natives.js';
+import { carry, currentCause, endWork, enter, resume, sources, startRepeatable, startWork } from './causes.js';
+import { logFailedRequest, logIfErrorStatus, logIfFailed } from './console.js';
+import { bareUrl } from './format.js';
+import { now } from './schedule.js';
+import { beginRequest, endRequest, inFlightUntil } from './traffic.js';
+import { ignoringErrors, wrap, wrapConstructor } from './wrap.js';
+/** @import {Work} from './causes.js' */
+
+const globals = /** @type {any} */ (window);
+
 const MAX_AWAITED_TIMER = 1000;
 /** How long the DOM must be still after work whose end cannot be seen. */
-const STILL_TIME = 300;
+export const STILL_TIME = 300;
 
 /**
  * @param {string} name
@@ -18,9 +29,8 @@ function hookScheduler(name, cancellers, start) {
     const work = start(rest);
     /** @this {unknown} @param {unknown[]} passed */
     function run(...passed) {
-      enter(work);
-      scheduled.delete(id);
-      endWork(work);
+      if (work) ignoringErrors(() => scheduled.delete(id));
+      resume(work);
       return apply(callback, this, passed);
     }
     const id = call(run, ...rest);
@@ -64,7 +74,7 @@ function startTimer(given) {
   return delay > MAX_AWAITED_TIMER ? null : startRepeatable(`timer of ${delay} ms`, delay);
 }
 
-function hookTimers() {
+export function hookTimers() {
   hookScheduler('setTimeout', ['clearTimeout', 'clearInterval'], ([delay]) => startTimer(delay));
   hookScheduler('setInterval', [], () => null);
   hookScheduler('requestAnimationFrame', ['cancelAnimationFrame'], () => startRepeatable('animation frame', 16));
@@ -76,7 +86,7 @@ function hookTimers() {
   });
 }
 
-function hookRequests() {
+export function hookRequests() {
   wrap(window, 'fetch', (call, args) => {
     const response = inFlightUntil(logIfFailed(call(...args), args[0]), args[0]);
     return carry(response, startWork(`request ${bareUrl(args[0])}`));
@@ -88,28 +98,30 @@ function hookRequests() {
   /** @type {WeakMap<XMLHttpRequest, unknown>} */
   const urls = new WeakMap();
   wrap(XMLHttpRequest.prototype, 'open', (call, args, request) => {
-    if (!urls.has(request)) listen(request, 'load', () => logIfErrorStatus(request.responseURL, request.status));
-    if (!urls.has(request)) listen(request, 'error', () => logFailedRequest(urls.get(request), 'network error'));
-    if (!urls.has(request)) listen(request, 'loadend', () => request.readyState === XMLHttpRequest.OPENED || inFlight.delete(request));
+    if (!urls.has(request)) {
+      listen(request, 'load', () => logIfErrorStatus(request.responseURL, request.status));
+      listen(request, 'error', () => logFailedRequest(urls.get(request), 'network error'));
+      listen(request, 'loadend', () => request.readyState === request.OPENED || endRequest(request));
+    }
     // Opening again aborts the earlier request without an event.
-    inFlight.delete(request);
+    endRequest(request);
     endWork(sources.get(request));
     urls.set(request, args[1]);
     return call(...args);
   });
   wrap(XMLHttpRequest.prototype, 'send', (call, args, request) => {
     call(...args);
-    const synchronous = request.readyState === XMLHttpRequest.DONE;
+    const synchronous = request.readyState === request.DONE;
     if (synchronous) return;
     beginRequest(request, urls.get(request));
     awaitEvents(request, `request ${bareUrl(urls.get(request))}`, ['loadend']);
   });
 }
 
-function hookMessages() {
+export function hookMessages() {
   /** @type {WeakMap<MessagePort, (Work | null)[]>} What each port has sent that its peer has not yet got. */
   const outboxes = new WeakMap();
-  wrapConstructor('MessageChannel', ({ port1, port2 }) => {
+  wrapConstructor(window, 'MessageChannel', ({ port1, port2 }) => {
     for (const [port, peer] of [[port1, port2], [port2, port1]]) {
       outboxes.set(port, []);
       listen(peer, 'message', () => {
@@ -130,11 +142,11 @@ function hookMessages() {
   for (const [name, types] of Object.entries(senders)) {
     for (const type of types) wrap(globals[type]?.prototype, name, (call, args, channel) => (call(...args), sentUnseen(channel)));
   }
-  wrapConstructor('WebSocket', sentUnseen);
-  wrapConstructor('Worker', sentUnseen);
+  wrapConstructor(window, 'WebSocket', sentUnseen);
+  wrapConstructor(window, 'Worker', sentUnseen);
 }
 
-function hookStorageAndMedia() {
+export function hookStorageAndMedia() {
   const cryptography = ['decrypt', 'deriveBits', 'deriveKey', 'digest', 'encrypt', 'generateKey', 'importKey', 'sign', 'verify'];
   hookPromises(globals.SubtleCrypto?.prototype, cryptography, 'cryptography');
   hookPromises(Blob.prototype, ['arrayBuffer', 'bytes', 'text'], 'file read');
@@ -148,7 +160,7 @@ function hookStorageAndMedia() {
   wrap(Document.prototype, 'startViewTransition', (call, args) => {
     const transition = call(...args);
     const work = startWork('view transition');
-    apply(nativeThen, transition.finished, [() => endWork(work), () => endWork(work)]);
+    whenSettled(transition.finished, () => endWork(work), () => endWork(work));
     return transition;
   });
 }

@@ -12,7 +12,7 @@ const kindOf = (value) => Object.prototype.toString.call(value).slice(8, -1);
 const isError = (value) => value instanceof Error || ['Error', 'DOMException'].includes(kindOf(value));
 
 /** @param {unknown} thrown */
-function describeError(thrown) {
+export function describeError(thrown) {
   if (!isError(thrown)) {
     const message = typeof thrown === 'object' ? JSON.stringify(toPlain(thrown)) : String(thrown);
     return { name: 'Error', message: message.slice(0, 4000), stack: [] };
@@ -35,7 +35,7 @@ function reference(value) {
  * @param {unknown} root
  * @returns {unknown}
  */
-function toPlain(root) {
+export function toPlain(root) {
   const ancestors = new Set();
   let values = 0;
 

@@ -1,0 +1,9 @@
+//! Chrome, Chromium and Edge.
+
+pub mod bidi;
+pub mod classic;
+mod launch;
+mod network;
+mod relay;
+
+pub use launch::engine_request;
