@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { test } from 'node:test';
 import { activityPage } from '../support/activity.js';
 import { colourAt, decode } from '../support/pixels.js';
 import { forEachTarget } from '../support/suite.js';
@@ -8,6 +7,7 @@ import { forEachTarget } from '../support/suite.js';
 const FIELD = 'style="position:fixed;left:0;top:0;width:300px;height:100px"';
 
 forEachTarget('browser_action', (world) => {
+  const { test } = world;
   const title = async (task) => (await task.call('get_title')).title;
   const refused = (task, code, action, params) => task.fails(code, 'browser_action', { action, ...params });
 
@@ -112,12 +112,14 @@ forEachTarget('browser_action', (world) => {
     assert.deepEqual([resized.viewportWidth, resized.viewportHeight, await colourAt(resized.screenshot, 630, 470)], [640, 480, 'blue']);
     assert.equal((await decode(readFileSync((await task.act('screenshot', { path: 'shots/a.JPG' })).path))).format, 'jpeg');
     await refused(task, 'INVALID_ARGUMENT', 'screenshot', { path: '../../profiles/a.png' });
-    if (world.name === 'firefox-classic') await refused(task, 'UNSUPPORTED', 'resize', { size: '320x480' });
-    else assert.equal((await task.act('resize', { size: '320x480' })).viewportWidth, 320);
+  });
+
+  test('resize goes down to the width of a phone', async () => {
+    const task = await world.open('<p>Narrow');
+    assert.equal((await task.act('resize', { size: '320x480' })).viewportWidth, 320);
   });
 
   test('at pixel ratio 2, a click lands where the picture shows its target', async () => {
-    if (world.name === 'firefox-classic') return void (await world.client.fails('UNSUPPORTED', 'dense', 'start', { pixelRatio: 2 }));
     const task = await world.open(`<p onclick="console.log(devicePixelRatio)" style="position:fixed;margin:0;left:600px;top:400px;width:20px;height:20px;background:blue">`, { pixelRatio: 2 });
     const picture = await decode((await task.act('screenshot')).screenshot);
     assert.deepEqual([picture.width, picture.colour(610, 410)], [900, 'blue']);

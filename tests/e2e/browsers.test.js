@@ -3,7 +3,6 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, readdirSync, statSync } from 'node:fs';
-import { test } from 'node:test';
 import { workspace } from '../support/cli.js';
 import { colourAt } from '../support/pixels.js';
 import { RENDERER, descendants, survivors } from '../support/processes.js';
@@ -13,6 +12,8 @@ import { eventually, forEachTarget } from '../support/suite.js';
 const DRIVER = /(chrome|gecko)driver/;
 
 forEachTarget('browsers', (world) => {
+  const { test } = world;
+
   async function ownService(context, options = {}) {
     const service = await startService({ ...options, args: [...world.flags, ...(options.args ?? [])] });
     context.after(() => service.stop());
@@ -75,20 +76,36 @@ forEachTarget('browsers', (world) => {
     await world.client.call(undefined, 'shutdown');
   });
 
-  test('a frozen page times out and can be closed', async () => {
+  /** Freezes a page and closes it, and gives what another task got meanwhile and afterwards. */
+  async function freeze(deadline) {
     const frozen = await world.open(`<body style="height:100vh" onclick="const r = new XMLHttpRequest(); r.open('GET', '/ok?frozen', false); r.send(); for(;;);">`);
     const other = await world.open('<title>Fine</title>');
     const click = frozen.fails('COMMAND_TIMEOUT', 'mouse_click', { x: 50, y: 50, commandTimeoutMs: 3000 });
-    if (world.wire === 'bidi') {
-      await eventually(() => assert.ok(world.site.requests.includes('/ok?frozen')));
-      assert.equal((await other.call('mouse_click', { x: 50, y: 50 })).settled, true);
-    }
-    assert.equal((await click).outcomeUnknown, true);
+    await eventually(() => assert.ok(world.site.requests.includes('/ok?frozen')));
+    const meanwhile = other.call('mouse_click', { x: 50, y: 50, ...deadline });
+    await Promise.allSettled([click, meanwhile]);
     await frozen.call('close', { force: true });
-    // Classic WebDriver has no way past Firefox's blocked session, so that browser is ended.
-    if (world.name === 'firefox-classic') assert.match((await other.fails('BROWSER_CRASHED', 'get_title')).msg, /frozen page/);
-    else assert.equal((await other.call('get_title')).title, 'Fine');
+    const afterwards = other.call('get_title');
+    await Promise.allSettled([afterwards]);
     await world.client.call(undefined, 'shutdown');
+    return { click, meanwhile, afterwards };
+  }
+  // Recovery is slow on classic, so three tests judge one freeze.
+  let freezing;
+
+  test('a frozen page holds up no other task', async (context) => {
+    const { meanwhile } = await (freezing ??= freeze(context.deadline));
+    assert.equal((await meanwhile).settled, true);
+  });
+
+  test('a frozen page times out and can be closed', async () => {
+    const { click } = await (freezing ??= freeze());
+    assert.equal((await click).outcomeUnknown, true);
+  });
+
+  test('the other tasks outlive a frozen page', async () => {
+    const { afterwards } = await (freezing ??= freeze());
+    assert.equal((await afterwards).title, 'Fine');
   });
 
   test('nothing outlives SIGTERM or SIGKILL, and the profile is free again', async (context) => {
@@ -113,6 +130,7 @@ forEachTarget('browsers', (world) => {
     }
   });
 
+  // No gap: this is about chromedriver's start, which comes before any wire.
   if (world.name === 'chrome-bidi') test('a chromedriver whose port is taken is started again', async (context) => {
     const { folder } = workspace({ driver: `#!/bin/sh\n[ -e "$0.tried" ] && exec chromedriver "$@"\ntouch "$0.tried"; echo 'IPv4 port not available. Exiting...'` });
     chmodSync(`${folder}/driver`, 0o755);
@@ -152,6 +170,7 @@ forEachTarget('browsers', (world) => {
 
   test('a worn browser takes no new isolated task, and ends with its last task', async (context) => {
     const { client } = await ownService(context, { args: ['--recycle-after', '5'] });
+    // On classic an isolated task always has its own browser, so there plain tasks show that a worn one is still shared.
     const isolated = world.wire === 'bidi';
     const [old, fresh] = [client.task(), client.task()];
     await old.call('start', { isolated });

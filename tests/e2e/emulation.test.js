@@ -1,14 +1,13 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { evaluate, titleAt, usePortal } from '../support/portal.js';
 import { forEachTarget } from '../support/suite.js';
 
 const headersOf = (task, url = '/echo') => evaluate(task, `fetch('${url}').then((r) => r.json()).then(({ headers }) => headers)`);
+const IS_DARK = `matchMedia('(prefers-color-scheme: dark)').matches`;
 const SURROUNDINGS = `[navigator.language, (1.5).toLocaleString(), Intl.DateTimeFormat().resolvedOptions().timeZone, navigator.userAgent, devicePixelRatio]`;
 
 forEachTarget('emulation', (world) => {
-  // support.test.js shows what each target refuses.
-  if (world.name === 'firefox-classic') return;
+  const { test } = world;
   usePortal(world);
 
   test('locale, time zone, user agent, pixel ratio, position and permissions hold in one isolated task', async () => {
@@ -34,24 +33,32 @@ forEachTarget('emulation', (world) => {
     assert.equal(await granted(task), true);
   });
 
-  test('a bad setting fails the start and leaves no task', async () => {
-    for (const bad of [{ locale: 'de DE' }, { userAgent: 'a\r\nX-Evil: 1' }, { timezone: 'Mars/Olympus' }]) {
-      await world.client.fails('INVALID_ARGUMENT', 'bad', 'start', { isolated: true, ...bad });
-      await world.client.fails('TASK_NOT_FOUND', 'bad', 'get_url');
-    }
+  for (const [name, settings] of [['a malformed setting', [{ locale: 'de DE' }, { userAgent: 'a\r\nX-Evil: 1' }]], ['an unknown time zone', [{ timezone: 'Mars/Olympus' }]]]) {
+    test(`${name} fails the start and leaves no task`, async () => {
+      for (const bad of settings) {
+        await world.client.fails('INVALID_ARGUMENT', 'bad', 'start', { isolated: true, ...bad });
+        await world.client.fails('TASK_NOT_FOUND', 'bad', 'get_url');
+      }
+    });
+  }
+
+  test('the colour scheme reaches the tabs of one plain task', async () => {
+    const task = await world.visit();
+    assert.equal((await task.call('set_media', { colorScheme: 'Dark' })).colorScheme, 'DARK');
+    await task.call('new_tab', { url: world.portal.page('') });
+    assert.deepEqual([await evaluate(task, IS_DARK), await evaluate(world.client.task('keeper'), IS_DARK), await evaluate(await world.visit(), IS_DARK)], [true, false, false]);
   });
 
-  test('headers, being offline and the colour scheme reach the tabs of one plain task', async () => {
+  test('headers and being offline reach the tabs of one plain task', async () => {
     const [task, other] = [await world.visit(undefined, { userAgent: 'Plain/1' }), await world.visit()];
     await task.call('set_headers', { headersJson: '{"X-Variant": 2}' });
     await task.fails('INVALID_ARGUMENT', 'set_headers', { headers: { 'X-A': 'a\r\nX-B: b' } });
-    if (world.browser === 'chrome') assert.equal((await task.call('set_media', { colorScheme: 'Dark' })).colorScheme, 'DARK');
     await task.call('new_tab', { url: world.portal.page('') });
     const look = async (asker) => {
       const headers = await headersOf(asker);
-      return [headers['x-variant'], headers['user-agent'] === 'Plain/1', await evaluate(asker, `matchMedia('(prefers-color-scheme: dark)').matches`)];
+      return [headers['x-variant'], headers['user-agent'] === 'Plain/1'];
     };
-    assert.deepEqual([await look(task), await look(other)], [['2', true, world.browser === 'chrome'], [undefined, false, false]]);
+    assert.deepEqual([await look(task), await look(other)], [['2', true], [undefined, false]]);
     await task.call('set_headers', { headers: {} });
     assert.equal((await headersOf(task))['x-variant'], undefined);
 
@@ -61,8 +68,6 @@ forEachTarget('emulation', (world) => {
     await task.call('set_offline', { offline: false });
     assert.equal((await online(task))[1], true);
   });
-
-  if (world.wire === 'classic') return;
 
   test('a credential header goes to one origin, and not along a redirect', async () => {
     const [task, { portal }] = [await world.visit(), world];
@@ -77,10 +82,11 @@ forEachTarget('emulation', (world) => {
 
   for (const isolated of [false, true]) {
     test(`HTTP credentials open one origin for one ${isolated ? 'isolated' : 'plain'} task`, async () => {
-      const [task, other, { portal }] = [await world.start({ isolated }), await world.start({ isolated }), world];
+      const [task, { portal }] = [await world.start({ isolated }), world];
       const credentials = { username: 'ann', password: 'open sesame', origin: portal.origin };
       await task.fails('INVALID_ARGUMENT', 'set_credentials', { ...credentials, origin: undefined });
       await task.call('set_credentials', credentials);
+      const other = await world.start({ isolated });
       assert.equal(await titleAt(task, `${portal.otherOrigin}/redirect?to=${portal.origin}/guarded`), 'Inside');
       assert.equal((await task.call('navigate', { url: `${portal.origin}/redirect?to=${portal.otherOrigin}/guarded` })).status, 401);
       assert.deepEqual(portal.requests.filter(({ host, headers }) => host === 'localhost' && headers.authorization), []);

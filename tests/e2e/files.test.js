@@ -21,6 +21,7 @@ const UPLOADS = `<input id=many type=file multiple hidden onchange="send(this)">
 const note = (filename, text = filename) => ({ filename, contentBase64: Buffer.from(text).toString('base64') });
 
 forEachTarget('files', (world) => {
+  const { test } = world;
   usePortal(world);
   const received = () => world.portal.uploads.splice(0).map(({ name, type, sha256 }) => [name, type, sha256]);
   const http = async (path, init) => (await fetch(world.service.url + path, init)).json();
@@ -83,9 +84,7 @@ forEachTarget('files', (world) => {
 
   test('each way to download is reported by its action, and gives the file', async () => {
     const blob = `<button id=blob onclick="Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['blob'])), download: 'blob.txt'}).click()">Blob</button>`;
-    const ways = { plain: '', attribute: 'download', popup: 'target=_blank', frame: 'target=sink' };
-    // There the popup closes before the driver hears of it.
-    if (world.name === 'chrome-classic') delete ways.popup;
+    const ways = { plain: '', attribute: 'download', frame: 'target=sink' };
     const links = Object.entries(ways).map(([id, attributes]) => link(id, { name: `${id}.txt`, text: id, type: 'text/plain' }, attributes));
     const task = await world.visit(`${links.join('')}${blob}<iframe name=sink></iframe>`);
     for (const id of [...Object.keys(ways), 'blob']) {
@@ -99,10 +98,20 @@ forEachTarget('files', (world) => {
     assert.deepEqual((await task.call('list_downloads')).downloads.map(({ state }) => state), Array(Object.keys(ways).length + 2).fill('complete'));
   });
 
+  test('a download in a popup is reported by its action, and gives the file', async () => {
+    const task = await world.visit(link('popup', { name: 'popup.txt', text: 'popup', type: 'text/plain' }, 'target=_blank'));
+    const { downloads } = await task.call('click_element_by_selector', { selector: '#popup' });
+    assert.ok(downloads, 'the click reported no download');
+    assert.deepEqual(downloads.map(({ filename }) => filename), ['popup.txt']);
+    assert.equal(textOf(await task.call('get_download', { filename: 'popup.txt', timeoutMs: 15_000 })), 'popup');
+    assert.deepEqual((await task.call('list_downloads')).downloads.map(({ state }) => state), ['complete']);
+  });
+
   test('tasks get only their own downloads, whole, even under one name', async () => {
     const page = (text) => link('get', { name: 'same.csv', text, delay: 700 }) + `<a id=broken href="${world.site.a}/broken">broken</a>`;
     let unfinished;
     world.site.route('/broken', (_, response) => (unfinished = response).writeHead(200, { 'content-type': 'text/csv', 'content-disposition': 'attachment; filename=broken.csv', 'content-length': 9000 }).write('x'.repeat(4000)));
+    // The tasks must share a browser, and on classic an isolated one would have its own.
     const tasks = [await world.visit(page('first')), await world.visit(page('second'), { isolated: world.wire === 'bidi' })];
     await Promise.all(tasks.map((task) => task.call('click_element_by_selector', { selector: '#get' })));
     const files = await Promise.all(tasks.map((task) => task.call('get_download', { timeoutMs: 20_000 })));

@@ -37,8 +37,8 @@ forEachTarget('MiniWoB', (world) => {
   before(() => servePages(world.site));
 
   for (const [name, solve] of Object.entries(solvers)) {
-    if (world.wire === 'classic' && !SEEDS && !ON_CLASSIC.test(name)) continue;
-    test(name, async () => {
+    const skip = world.wire === 'classic' && !SEEDS && !ON_CLASSIC.test(name) && 'only to save time; MINIWOB_SEEDS plays it';
+    test(name, { skip }, async () => {
       for (const seed of SEEDS ?? [HARD_SEEDS[name] ?? 'tabwire']) {
         await call('navigate', { url: `${world.site.a}/miniwob/${name}.html`, waitUntil: 'load' });
         // The episode's clock is lifted, so that a busy machine cannot fail the test.

@@ -122,24 +122,26 @@ pageTests('pointing', (test) => {
     await page.fails('INVALID_PARAMS', 'drag_element_by_index', { selector: '#a' });
   });
 
-  test('drags and drops HTML5 style, or says that it cannot', async (page) => {
-    await page.show(`<p id="a" draggable="true" ondragstart="event.dataTransfer.setData('text/plain', 'card')">Card</p>
-      <p id="zone" style="height:99px" ondragover="return false"
-        ondrop="event.preventDefault(); document.title = event.dataTransfer.getData('text/plain') + event.isTrusted">Zone</p>
-      ${gap(2000)}<p id="far" ondragover="return false" ondrop="event.preventDefault(); document.title = id">Far</p>`);
-    const drag = { selector: '#a', targetSelector: '#zone' };
-    if (page.browser === 'firefox') await page.fails('UNSUPPORTED', 'drag_element_by_index', drag);
-    else {
-      await page.ok('drag_element_by_index', drag);
-      assert.equal(await page.title(), 'cardtrue');
-    }
-    const far = { ...drag, targetSelector: '#far' };
-    if (page.browser === 'firefox' || page.wire === 'classic') await page.fails('UNSUPPORTED', 'drag_element_by_index', far);
-    else {
-      await page.ok('drag_element_by_index', far);
-      assert.equal(await page.title(), 'far');
-    }
-    await page.ok('drag_element_by_index', { ...drag, mode: 'js' });
+  const CARDS = `<p id="a" draggable="true" ondragstart="event.dataTransfer.setData('text/plain', 'card')">Card</p>
+    <p id="zone" style="height:99px" ondragover="return false"
+      ondrop="event.preventDefault(); document.title = event.dataTransfer.getData('text/plain') + event.isTrusted">Zone</p>
+    ${gap(2000)}<p id="far" ondragover="return false" ondrop="event.preventDefault(); document.title = id">Far</p>`;
+
+  test('drags and drops HTML5 style', async (page) => {
+    await page.show(CARDS);
+    await page.ok('drag_element_by_index', { selector: '#a', targetSelector: '#zone' });
+    assert.equal(await page.title(), 'cardtrue');
+  });
+
+  test('scrolls while it drags HTML5 style', async (page) => {
+    await page.show(CARDS);
+    await page.ok('drag_element_by_index', { selector: '#a', targetSelector: '#far' });
+    assert.equal(await page.title(), 'far');
+  });
+
+  test('sends the events of HTML5 drag and drop by script', async (page) => {
+    await page.show(CARDS);
+    await page.ok('drag_element_by_index', { selector: '#a', targetSelector: '#zone', mode: 'js' });
     assert.equal(await page.title(), 'cardfalse');
   });
 

@@ -116,6 +116,20 @@ describe('a bare driver', { timeout: 600_000, concurrency: 2 }, () => {
     await start({ isolated: true });
   });
 
+  test('a window whose set-up fails is closed', async (t) => {
+    const hosted = await own(t, startHostedDriver('firefox'));
+    // Classic Firefox opens the window, and then cannot make it so narrow.
+    const { client } = await serve(t, { browser: 'firefox', wire: 'classic' }, [...hosted.args(), '--viewport', '400x800'], hosted.env);
+    for (let count = 0; count < 5; count++) await client.task().fails('UNSUPPORTED', 'start');
+    assert.deepEqual([hosted.requested.length, hosted.sessions.size], [1, 1], 'one browser should have outlasted every start');
+    const [session] = hosted.sessions;
+    // The browser needs one window to live, and a spare one may be on its way at any moment.
+    await eventually(async () => {
+      const { value: windows } = await (await fetch(`${hosted.driver.url}/session/${session}/window/handles`)).json();
+      assert.ok(windows.length <= 2, `${windows.length} windows are open`);
+    }, 5000);
+  });
+
   test('an ephemeral task has none of the cookies that plain tasks share', async (t) => {
     const driver = await own(t, startDriver('chrome'));
     const { site, start } = await serve(t, CHROME, driver.args);

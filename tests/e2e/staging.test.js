@@ -8,6 +8,8 @@ import { forEachTarget } from '../support/suite.js';
 const pem = execFileSync('openssl', ['req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-subj', '/CN=staging', '-keyout', '-'], { stdio: 'pipe' });
 
 forEachTarget('staging', (world) => {
+  const { test } = world;
+
   async function serve(context, flags, env) {
     const [portal, secure] = [await startPortal(), await startPortal({ tls: { key: pem, cert: pem } })];
     const service = await startService({ args: [...world.flags, ...flags(portal)], env });
@@ -53,7 +55,7 @@ forEachTarget('staging', (world) => {
     });
   }
 
-  test('a secret is typed only on its origin, and appears in no reply, event or log', async (context) => {
+  test('a secret is typed only on its origin, and appears in no reply, event, log or recorded request', async (context) => {
     const flags = ({ origin }) => ['--secret', `SHOP_PASSWORD=${origin}/login`, '--network-recording', 'on'];
     const { portal, service, client, task } = await serve(context, flags, { SHOP_PASSWORD: PASSWORD, TABWIRE_LOG: 'debug,bidi=trace,classic=trace' });
     const heard = [];
@@ -83,11 +85,12 @@ forEachTarget('staging', (world) => {
     await task.fails('INVALID_PARAMS', 'type_text', { selector: '#key', secret, text: 'both' });
     await task.fails('ACTION_FAILED', 'execute_js', { body: '(() => { throw new Error(key.value) })()' });
     for (const method of ['get_browser_state', 'get_console_logs', 'get_tabs', 'get_action_history', 'get_config']) await task.call(method);
-    if (world.wire === 'bidi') {
-      const { requests } = await task.call('get_requests', { filter: '/login', reveal: true });
-      assert.equal(requests.at(-1).postData, 'user=ann&password=[secret SHOP_PASSWORD]');
-    }
-    assert.doesNotMatch(heard.join('\n') + service.log(), /c0rrect/);
+    const assertUnheard = () => assert.doesNotMatch(heard.join('\n') + service.log(), /c0rrect/);
+    assertUnheard();
+    // Last, so that all of the above is checked where requests are not recorded.
+    const { requests } = await task.call('get_requests', { filter: '/login', reveal: true });
+    assert.equal(requests.at(-1).postData, 'user=ann&password=[secret SHOP_PASSWORD]');
+    assertUnheard();
   });
 }, { keeper: false });
 

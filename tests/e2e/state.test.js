@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
+import { after } from 'node:test';
 import { logIn, REPORT, sha256, titleAt, usePortal } from '../support/portal.js';
 import { startService } from '../support/service.js';
 import { forEachTarget } from '../support/suite.js';
@@ -11,6 +11,7 @@ const allowed = mkdtempSync(join(tmpdir(), 'tw-allowed-'));
 after(() => rmSync(allowed, { recursive: true, force: true }));
 
 forEachTarget('state', (world) => {
+  const { test } = world;
   usePortal(world);
 
   test('cookies and local storage are set, sent, read and cleared', async () => {
@@ -41,7 +42,7 @@ forEachTarget('state', (world) => {
     assert.doesNotMatch(JSON.stringify(await task.call('get_action_history')), /"one"|😀/);
   });
 
-  test('state from a file stays in its task, and is saved again from origins that are not open', async () => {
+  test('state from a file stays in its task, and is saved again from origins that are not open, without contacting them', async () => {
     const { portal } = world;
     const cookie = { name: 'n', value: 'v', domain: 'localhost', path: '/', expires: -1, httpOnly: true, secure: false, sameSite: 'Lax' };
     const origins = [portal.origin, portal.otherOrigin].map((origin) => ({ origin, localStorage: [{ name: 'where', value: origin }] }));
@@ -54,11 +55,13 @@ forEachTarget('state', (world) => {
     assert.deepEqual((await task.call('get_tabs')).tabs.map(({ url }) => url), ['about:blank']);
     const { state } = await task.call('save_state');
     assert.deepEqual([state.cookies, state.origins.toSorted((a, b) => a.origin.localeCompare(b.origin))], [[cookie], origins]);
-    if (world.wire === 'bidi') assert.deepEqual(portal.requests.slice(earlier).filter(({ path }) => path !== '/favicon.ico'), []);
+    const contacts = portal.requests.slice(earlier).map(({ path }) => path).filter((path) => path !== '/favicon.ico');
     const other = await world.visit();
     assert.deepEqual([(await other.call('get_cookies')).count, await other.call('get_local_storage', { key: 'where' })], [0, {}]);
     writeFileSync(file, '{"cookies": "hunter2"}');
     assert.doesNotMatch((await world.client.fails('INVALID_ARGUMENT', 'bad', 'start', { state: file })).msg, /hunter2/);
+    // Last, so that all of the above is checked where this fails.
+    assert.deepEqual(contacts, [], `the site was contacted: ${contacts}`);
   });
 
   test('a login outlasts SIGTERM, and its saved state finishes the job in the other engine', async (context) => {

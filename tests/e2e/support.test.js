@@ -1,7 +1,8 @@
-// Keeps the first table of docs/support.md true.
+// Keeps the first table of docs/support.md true, and the list of expected failures in use.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { EXPECTED_FAILURES } from '../support/expected-failures.js';
 import { usePortal } from '../support/portal.js';
 import { forEachTarget } from '../support/suite.js';
 
@@ -56,4 +57,12 @@ forEachTarget('support', (world) => {
       assert.equal(data.errorCode, world.name === 'firefox-bidi' ? undefined : 'UNSUPPORTED');
     }
   });
+});
+
+// A suite checks its own entries, which leaves those under a title that no suite has.
+test('each expected failure belongs to a suite', () => {
+  const files = ['./', '../load/'].map((path) => new URL(path, import.meta.url)).flatMap((folder) => readdirSync(folder).map((name) => new URL(name, folder)));
+  const source = files.map((file) => readFileSync(file, 'utf8')).join('\n');
+  const titles = [...source.matchAll(/^(?:forEachTarget|pageTests)\('([^']+)'/gm)].map(([, title]) => title);
+  assert.deepEqual(Object.keys(EXPECTED_FAILURES).filter((title) => !titles.includes(title)), []);
 });

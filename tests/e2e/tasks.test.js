@@ -53,7 +53,7 @@ forEachTarget('tasks and tabs', (world) => {
     const [opener, other] = [await world.open(fullPage('a', 'href="/slow-popup" target="_blank"')), await world.open('<title>Other</title>')];
     const click = opener.call('mouse_click', { x: 50, y: 50 });
     const response = await asked;
-    if (world.wire === 'bidi') assert.equal((await other.call('get_title')).title, 'Other');
+    assert.equal((await other.call('get_title')).title, 'Other');
     response.writeHead(200, { 'content-type': 'text/html' }).end('<title>Late</title>');
     await click;
     assert.equal((await opener.call('wait_for_new_tab', { baseline: 1 })).newTab.title, 'Late');

@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { evaluate, usePortal } from '../support/portal.js';
 import { eventually, forEachTarget } from '../support/suite.js';
 
@@ -7,6 +6,7 @@ const fetched = (task, url, init = {}) =>
   evaluate(task, `fetch(${JSON.stringify(url)}, ${JSON.stringify(init)}).then(async (r) => [r.status, await r.text()], () => 'failed')`);
 
 forEachTarget('traffic', (world) => {
+  const { test } = world;
   usePortal(world);
 
   test('diagnostics tell what went wrong, even with no records', async () => {
@@ -19,13 +19,14 @@ forEachTarget('traffic', (world) => {
     assert.match(found.pageErrors[0], /boom/);
     assert.deepEqual(found.cspViolations.map(({ directive }) => directive), ['img-src']);
     assert.ok(found.findings.includes('uncaught errors: 1'));
-    if (world.wire === 'classic') return assert.equal(found.failedRequests, undefined);
+  });
+
+  test('diagnostics list the requests that failed', async () => {
+    const task = await world.visit();
+    assert.notEqual((await task.call('get_page_diagnostics')).failedRequests, undefined, 'there is no failedRequests');
     await fetched(task, '/reset');
     await eventually(async () => assert.match((await task.call('get_page_diagnostics')).failedRequests[0].url, /reset$/));
   });
-
-  // support.test.js shows that classic WebDriver refuses the rest.
-  if (world.wire === 'classic') return;
 
   test('recording is lazy, on or off, and for one task', async () => {
     const [lazy, on, off] = [await world.visit(), await world.visit(undefined, { networkRecording: true }), await world.visit(undefined, { networkRecording: 'OFF' })];

@@ -111,8 +111,9 @@ forEachTarget('limits', (world) => {
     await eventually(() => assert.ok(world.site.requests.includes('/deeper?delay=150&depth=8')));
     await othersGoOn();
     await task.call('close', { force: true });
-    // Classic WebDriver takes most of a minute to enter that many.
-    if (world.wire === 'classic') return;
+  });
+
+  test('more frames than are listed', { skip: world.wire === 'classic' && 'only to save time: classic takes most of a minute to enter that many' }, async () => {
     const wide = await world.open('<iframe></iframe>'.repeat(210));
     assert.equal((await wide.call('list_frames', { commandTimeoutMs: 90_000 })).frames.length, 200);
     await othersGoOn();
@@ -120,8 +121,7 @@ forEachTarget('limits', (world) => {
 }, { args: Object.entries(LIMITS).flatMap(([name, value]) => [`--max-${name}`, String(value)]) });
 
 forEachTarget('a crowd', (world) => {
-  if (world.name !== 'chrome-bidi') return;
-  test('100 tasks work at once', async () => {
+  test('100 tasks work at once', { skip: world.name !== 'chrome-bidi' && 'only to save time: one target stands for all' }, async () => {
     const tasks = [];
     while (tasks.length < 100) tasks.push(await world.start());
     const url = world.site.page('<button onclick="document.title = location.search">Name</button>');

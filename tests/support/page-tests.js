@@ -1,6 +1,5 @@
 // Short forms for tests that only read and operate one page. They share a task, since a new window is slow to open.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { forEachTarget } from './suite.js';
 
 function pageOf(world) {
@@ -29,5 +28,5 @@ function pageOf(world) {
 
 /** Calls `define(test)` for each target, where a test's body gets the page. */
 export function pageTests(title, define) {
-  forEachTarget(title, (world) => define((name, body) => test(name, () => body(pageOf(world)))));
+  forEachTarget(title, (world) => define((name, body) => world.test(name, () => body(pageOf(world)))));
 }

@@ -18,6 +18,9 @@ assert.ok(TARGETS.length > 0, `TEST_TARGETS names none of ${ALL_TARGETS.map(({ n
 
 let taskCount = 0;
 
+/** Names the command and its error code, which is how an expected failure is recognised. */
+const unexpected = (method, reply, what) => Object.assign(new Error(`${method} ${what}`), { method, errorCode: reply.data.errorCode });
+
 export class Client extends EventEmitter {
   events = [];
   #waiting = new Map();
@@ -49,14 +52,14 @@ export class Client extends EventEmitter {
   /** The `data` of a reply that must succeed. */
   async call(id, method, params) {
     const reply = await this.send(id, method, params);
-    assert.ok(reply.ok, `${method} failed: ${reply.msg} ${JSON.stringify(reply.data).slice(0, 2000)}`);
+    if (!reply.ok) throw unexpected(method, reply, `failed: ${reply.msg} ${JSON.stringify(reply.data).slice(0, 2000)}`);
     return reply.data;
   }
 
   /** The `data` and `msg` of a reply that must fail with `code`. */
   async fails(code, id, method, params) {
     const reply = await this.send(id, method, params);
-    assert.equal(reply.data.errorCode, code, `${method} gave ${JSON.stringify(reply).slice(0, 2000)}`);
+    if (reply.data.errorCode !== code) throw unexpected(method, reply, `should fail with ${code}, and gave ${JSON.stringify(reply).slice(0, 2000)}`);
     return { ...reply.data, msg: reply.msg };
   }
 

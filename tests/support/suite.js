@@ -1,6 +1,7 @@
 // Runs each test once for every engine and wire.
 import { after, afterEach, before, describe } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
+import { expectFailures } from './expected-failures.js';
 import { startService, TARGETS } from './service.js';
 import { startSite } from './site.js';
 
@@ -11,8 +12,11 @@ import { startSite } from './site.js';
 export function forEachTarget(title, define, options = {}) {
   for (const target of TARGETS) {
     describe(`${title} [${target.name}]`, { timeout: 600_000 }, () => {
+      const { test, assertAllDefined } = expectFailures(title, target.name);
       const world = {
         ...target,
+        /** In place of Node's `test`, for a suite that has expected failures. */
+        test,
         /** Whether the run puts the browsers behind `--driver`. */
         remote: process.env.TABWIRE_TEST_ARGS?.includes('--driver') ?? false,
         /** Flags that make a service use this target. */
@@ -48,6 +52,7 @@ export function forEachTarget(title, define, options = {}) {
         world.site?.close();
       });
       define(world);
+      assertAllDefined();
     });
   }
 }
