@@ -1,5 +1,5 @@
 # TEST_TARGETS=chrome-bidi,firefox-classic narrows the engines and wires; TESTS names the files; ARGS goes to the program.
-TESTS ?= tests/e2e/*.test.js
+TESTS ?= tests/e2e/*.test.js tests/widgets/*.test.js
 # These fill the machine, so they run alone.
 LOAD_TESTS = $(if $(filter file,$(origin TESTS)),tests/load/*.test.js)
 # What must hold wherever the browser runs.

@@ -48,6 +48,7 @@ for work in "$@"; do
     test)
         drivers/install.sh
         system_packages "xvfb xauth fonts-liberation fonts-noto-cjk fonts-noto-color-emoji haproxy iproute2 openssl socat" openssl=openssl
+        node_packages tests/widgets
         ;;
     lint)
         system_packages shellcheck shellcheck=shellcheck

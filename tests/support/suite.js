@@ -10,7 +10,7 @@ import { startSite } from './site.js';
  * `options.args` and `options.env` go to the service; `args` may be a function of the world.
  */
 export function forEachTarget(title, define, options = {}) {
-  for (const target of TARGETS) {
+  for (const target of options.targets ?? TARGETS) {
     describe(`${title} [${target.name}]`, { timeout: 600_000 }, () => {
       const { test, assertAllDefined } = expectFailures(title, target.name);
       const world = {
