@@ -1,4 +1,4 @@
-//! Filling one field, choosing options and setting checkboxes.
+//! Filling one field.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,14 +9,13 @@ use crate::{
     commands::text::Text,
     error::{Code, Result},
     page::{
-        action::{Action, ClickMode, FillMode},
-        dom::{Element, Query, Selector, Target},
+        action::{Action, FillMode},
+        dom::{Element, Query, Selector},
     },
     protocol::{Call, Command, Tag},
 };
 
 pub fn commands() -> Vec<Command> {
-    let index = || json!({"index": 3});
     let with_text = [
         Command::new("input_text", "Replaces a field's value, and reads it back.", input)
             .by_selector("input_text_by_selector")
@@ -29,19 +28,7 @@ pub fn commands() -> Vec<Command> {
         Command::new("type_text", "Types into a field, and keeps its old value.", type_text)
             .example(json!({"index": 3, "text": "!"})),
     ];
-    let others = [
-        Command::new("clear_text", "Empties a field.", clear).example(index()),
-        Command::new("select_dropdown_option", "Chooses options of a select, combobox or listbox.", select)
-            .example(json!({"index": 3, "text": "Peru"})),
-        Command::new("check_element_by_index", "Checks a checkbox, radio button or switch.", |call, params| {
-            set(call, params, true)
-        })
-        .example(index()),
-        Command::new("uncheck_element_by_index", "Unchecks a checkbox or switch.", |call, params| {
-            set(call, params, false)
-        })
-        .example(index()),
-    ];
+    let clear = Command::new("clear_text", "Empties a field.", clear).example(json!({"index": 3})).check(check_target);
     let by_label = Command::new("input_text_by_label", "Replaces the value of the field with a label.", by_label)
         .tag(Tag::ReplacesValue)
         .tag(Tag::TakesText)
@@ -49,12 +36,7 @@ pub fn commands() -> Vec<Command> {
         .check(|params| read::<ByLabel>(params)?.query().and(require(&read(params)?)));
     let with_text = with_text
         .map(|command| command.tag(Tag::TakesText).check(|params| check_target(params).and(require(&read(params)?))));
-    with_text
-        .into_iter()
-        .chain([by_label])
-        .chain(others.map(|command| command.check(check_target)))
-        .map(Command::acts)
-        .collect()
+    with_text.into_iter().chain([by_label, clear]).map(Command::acts).collect()
 }
 
 pub fn require(text: &Text) -> Result<()> {
@@ -156,66 +138,4 @@ impl ByLabel {
 
 async fn by_label(call: Call, params: ByLabel) -> Result<Filled> {
     fill(&call, &params.query()?, &params.text, params.mode, params.options).await
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged)]
-enum Options {
-    One(String),
-    Several(Vec<String>),
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Select {
-    /// The option's label or value; a list of them for a list that takes several.
-    text: Options,
-    #[serde(default)]
-    mode: ClickMode,
-    #[serde(flatten)]
-    element: OnElement,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Selected {
-    /// The labels of the chosen options.
-    selected: Vec<String>,
-    #[serde(flatten)]
-    hit: Hit,
-}
-
-async fn select(call: Call, Select { text, mode, element }: Select) -> Result<Selected> {
-    let wanted = match text {
-        Options::One(text) => vec![text],
-        Options::Several(texts) => texts,
-    };
-    let mut action = element.options.action(&call).await?;
-    let (list, selected) = action.select(&element.target.query()?, &wanted, mode, action.settle).await?;
-    let hit = Hit::new(&list, call.finish(action, None).await?);
-    list.confirm_choice(&selected).await?;
-    Ok(Selected { selected, hit })
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Set {
-    #[serde(flatten)]
-    target: Target,
-    #[serde(default)]
-    mode: ClickMode,
-    #[serde(flatten)]
-    options: ElementOptions,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Checked {
-    checked: bool,
-    #[serde(flatten)]
-    hit: Hit,
-}
-
-async fn set(call: Call, Set { target, mode, options }: Set, checked: bool) -> Result<Checked> {
-    let mut action = options.action(&call).await?;
-    let element = action.set_checked(&target.query()?, checked, mode, action.settle).await?;
-    let hit = Hit::new(&element, call.finish(action, None).await?);
-    element.confirm_checked(checked).await?;
-    Ok(Checked { checked, hit })
 }

@@ -1,5 +1,6 @@
 //! The commands that read and operate elements, and what they share.
 
+mod choices;
 mod clicks;
 mod content;
 mod facts;
@@ -41,7 +42,8 @@ pub fn pointing_group() -> Group {
 }
 
 pub fn fields_group() -> Group {
-    Group { name: "Fields", commands: fields::commands().into_iter().chain(form::commands()).collect() }
+    let commands = [fields::commands(), choices::commands(), form::commands()];
+    Group { name: "Fields", commands: commands.into_iter().flatten().collect() }
 }
 
 pub fn keyboard_group() -> Group {
