@@ -25,7 +25,7 @@ pub struct WebDriver {
     pub config: BrowserConfig,
     /// The source of a function that is called before each document's own scripts. Where the wire has events, its
     /// argument sends a `WindowEvent::Message`.
-    pub preload: &'static str,
+    pub preload: fn(attended: bool) -> &'static str,
 }
 
 /// What can be said of `Capabilities::user_contexts` before a launch.
@@ -97,7 +97,11 @@ impl WebDriver {
             is_joined: session.launch.attach,
         };
         let events = EventHub::new(observer);
-        let parts = Parts { session: session.clone(), events: events.clone(), preload: self.preload };
+        let parts = Parts {
+            session: session.clone(),
+            events: events.clone(),
+            preload: (self.preload)(!session.launch.headless),
+        };
         let delegates = match (description.engine, socket) {
             (Engine::Chromium, Some(socket)) => chromium::bidi::connect(parts, socket).await,
             (Engine::Chromium, None) => Ok(chromium::classic::connect(parts)),

@@ -13,7 +13,7 @@ use crate::{
     error::{Code, Effect, Result},
     page::{
         Encoding, Picture,
-        action::{Action, Aim, Observe, Settle, Settled},
+        action::{Action, Aim, Click, Observe, Settle, Settled},
     },
     protocol::Call,
     tasks::{TabInfo, Task, TaskTab, journal::DialogRecord},
@@ -109,14 +109,9 @@ impl Call {
         Ok(action)
     }
 
-    /// Begins pointer input, and gives the history a locator for the control at that point.
-    pub async fn begin_at(&self, point: Point, options: ActionOptions) -> Result<Action> {
-        let dom = self.dom().await?;
-        let (action, locator) = tokio::join!(self.begin(Aim::Point(point), options), dom.locator_at(point));
-        if let Some(locator) = locator {
-            self.note_locator(locator);
-        }
-        action
+    /// Clicks at a point, and gives the history a locator for the control there.
+    pub async fn click_at(&self, action: &mut Action, point: Point, click: Click<'_>) -> Result<()> {
+        action.click_at(point, click, |locator| self.note_locator(locator)).await
     }
 
     /// Settles. With `popup`, a tab that the action opened becomes current.

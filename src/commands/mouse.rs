@@ -8,7 +8,7 @@ use super::action::{ActionOptions, Receipt};
 use crate::{
     backend::{Button, Input, Point},
     error::{Code, Effect, Result},
-    page::action::Aim,
+    page::action::{Aim, Click, ClickMode, Modifier},
     protocol::{Call, Command, Group},
 };
 
@@ -30,7 +30,7 @@ pub fn group() -> Group {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Click {
+struct AtPoint {
     #[serde(flatten)]
     at: Point,
     #[serde(default)]
@@ -38,6 +38,9 @@ struct Click {
     /// 2 is a double click.
     #[schemars(range(min = 1, max = 3))]
     click_count: Option<usize>,
+    /// Keys to hold during the click.
+    #[serde(default)]
+    modifiers: Vec<Modifier>,
     #[serde(flatten)]
     options: ActionOptions,
 }
@@ -50,9 +53,11 @@ struct Pointed {
     receipt: Receipt,
 }
 
-async fn click(call: Call, params: Click) -> Result<Pointed> {
-    let mut action = call.begin_at(params.at, params.options).await?;
-    action.click_at(params.at, params.button, params.click_count.unwrap_or(1)).await?;
+async fn click(call: Call, params: AtPoint) -> Result<Pointed> {
+    let mut action = call.action(params.options).await?;
+    let (count, modifiers) = (params.click_count.unwrap_or(1), &params.modifiers);
+    call.click_at(&mut action, params.at, Click { mode: ClickMode::Native, button: params.button, count, modifiers })
+        .await?;
     Ok(Pointed { at: params.at, receipt: call.finish(action, None).await? })
 }
 

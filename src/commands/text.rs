@@ -6,7 +6,7 @@ use serde::Deserialize;
 use crate::{
     config::Origin,
     error::{Code, Result},
-    page::Frame,
+    page::{Frame, action::Action},
     protocol::Call,
 };
 
@@ -24,8 +24,9 @@ impl Text {
         self.text.is_none() && self.secret.is_none()
     }
 
-    /// The text to type in `frame`. `password` says that it is going into a password field.
-    pub async fn resolve(&self, call: &Call, frame: &Frame, password: bool) -> Result<String> {
+    /// The text to type in the frame that `action` is aimed at. `password` says that it is going into a password field.
+    pub async fn resolve(&self, call: &Call, action: &mut Action, password: bool) -> Result<String> {
+        action.sensitive = self.secret.is_some();
         match (&self.text, &self.secret) {
             (Some(text), None) => {
                 if password {
@@ -33,7 +34,7 @@ impl Text {
                 }
                 Ok(text.clone())
             }
-            (None, Some(name)) => secret_for(call, name, frame).await,
+            (None, Some(name)) => secret_for(call, name, action.frame()).await,
             _ => Err(Code::InvalidParams.error("give one of `text` and `secret`")),
         }
     }

@@ -67,7 +67,7 @@ impl Frame {
         if self.world_of(library) == World::Isolated {
             let mut answer = self.answer_in_isolation(library, &call).await?;
             if answer == UNHOOKED {
-                self.evaluate(World::Page, &format!("(({})(), '')", hooks_function())).await?;
+                self.evaluate(World::Page, &format!("(({})(), '')", hooks_function(true))).await?;
                 answer = self.answer_in_isolation(library, &call).await?;
             }
             // A document whose scripts are disabled calls no listener, so its hooks can only be reached directly.
@@ -80,7 +80,7 @@ impl Frame {
             answer = self.evaluate(World::Page, &format!("({}, {call})", installation(library))).await?;
         }
         if answer == MISSING {
-            let with_hooks = format!("(({})(), {}, {call})", hooks_function(), installation(library));
+            let with_hooks = format!("(({})(), {}, {call})", hooks_function(true), installation(library));
             answer = self.evaluate(World::Page, &with_hooks).await?;
         }
         Ok(answer)

@@ -30,12 +30,19 @@ pub const SCRIPT: Library = library!("script", World::Page);
 pub(super) const HOOKS_OBJECT: &str = "window[Symbol.for('tabwire.hooks')]";
 pub(super) const BRIDGE: &str = include_str!("js/bundles/bridge.js");
 
-/// The function that installs the hooks, once for each window.
-pub fn hooks_function() -> &'static str {
-    concat!(
-        "function (send) { 'use strict'; const hooks = window[Symbol.for('tabwire.hooks')];",
-        "if (hooks) return void hooks.renew();\n",
-        include_str!("js/bundles/hooks.js"),
-        "}"
-    )
+/// The function that installs the hooks, once for each window. `attended` says that a person may use the browser too.
+pub fn hooks_function(attended: bool) -> &'static str {
+    macro_rules! function {
+        ($attended:literal) => {
+            concat!(
+                "function (send) { 'use strict'; const hooks = window[Symbol.for('tabwire.hooks')];",
+                "if (hooks) return void hooks.renew(); const attended = ",
+                $attended,
+                ";\n",
+                include_str!("js/bundles/hooks.js"),
+                "}"
+            )
+        };
+    }
+    if attended { function!(true) } else { function!(false) }
 }

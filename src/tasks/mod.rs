@@ -62,7 +62,7 @@ pub struct Service {
 
 impl Service {
     pub fn new(config: Config) -> Result<Arc<Self>> {
-        let connector = Arc::new(WebDriver { config: config.browsers.clone(), preload: hooks_function() });
+        let connector = Arc::new(WebDriver { config: config.browsers.clone(), preload: hooks_function });
         Self::with_connector(config, connector)
     }
 

@@ -7,8 +7,8 @@ const RECORD_CHANGES = `<script>for (const type of ['input', 'change'])
 const fill = (page, selector, text, more) => page.ok('input_text_by_selector', { selector, text, ...more });
 
 pageTests('filling', (test) => {
-  for (const [way, script] of [['one edit', ''], ['keys', 'onkeyup = () => {}']]) test(`replaces a value with exactly the text, or with nothing, by ${way}`, async (page) => {
-    await page.show(`<label>Name <input value="old"></label><textarea>old</textarea><input type="number" value="7"><input type="email" value="a@b"><script>${script}</script>`);
+  test('replaces a value with exactly the text, or with nothing', async (page) => {
+    await page.show(`<label>Name <input value="old"></label><textarea>old</textarea><input type="number" value="7"><input type="email" value="a@b">`);
     const text = `a😀𠀀é你好👨‍👩‍👧${String.fromCharCode(...Array.from({ length: 95 }, (_, i) => 32 + i))}`;
     assert.equal((await page.ok('input_text_by_label', { label: 'name', text })).value, text);
     assert.equal((await fill(page, 'textarea', 'one\r\ntwo\tthree')).value, 'one\ntwo\tthree');
@@ -41,14 +41,12 @@ pageTests('filling', (test) => {
     assert.equal(await page.title(), 'SET');
   });
 
-  test('a field gets one trusted change, and keystrokes if any script listens for them', async (page) => {
-    const count = 'keys++';
-    for (const [around, script, keys] of [['', '', 0], [`onkeyup="${count}"`, '', 3], ['', `addEventListener('keydown', () => ${count})`, 3], ['', `oninput = () => ${count}`, 3]]) {
-      await page.show(`<div ${around}><input id=a value=old onchange="changes.push([value, event.isTrusted])"></div><button>Next</button><script>keys = 0; changes = []; ${script}</script>`);
-      assert.equal((await page.ok('input_text_by_selector', { selector: '#a', text: 'new' })).value, 'new');
-      await page.click('button');
-      assert.deepEqual((await page.ok('execute_js', { body: '[keys, changes]' })).result, [keys, [['new', true]]], around + script);
-    }
+  test('a field gets one trusted edit within one key, and one trusted change', async (page) => {
+    await page.show(`<input id=a value=old><button>Next</button><script>heard = [];
+      for (const type of ['keydown', 'beforeinput', 'input', 'keyup', 'change']) a.addEventListener(type, (event) => event.isTrusted && heard.push([type, event.data ?? a.value].join()))</script>`);
+    assert.equal((await fill(page, '#a', 'new')).value, 'new');
+    await page.click('button');
+    assert.deepEqual((await page.ok('execute_js', { body: 'heard' })).result, ['keydown,old', 'beforeinput,new', 'input,new', 'keyup,new', 'change,new']);
   });
 
   test('types long text in full', async (page) => {
@@ -83,7 +81,7 @@ pageTests('filling', (test) => {
   });
 
   test('fails when the field drops text, but not when a mask dresses it', async (page) => {
-    await page.show(`<input id="short" maxlength="3"><input id="deaf" onkeydown="return false">
+    await page.show(`<input id="short" maxlength="3"><input id="deaf" onbeforeinput="return false">
       <input id="mask" oninput="value = value.replace(/\\D/g, '').replace(/(..)(?=.)/g, '$1-')">`);
     const { msg, ...data } = await page.fails('ACTION_FAILED', 'input_text_by_selector', { selector: '#short', text: 'abcdef' });
     assert.deepEqual([data.value, data.actionExecuted, /3 characters/.test(msg)], ['abc', true, true]);

@@ -15,7 +15,7 @@ pub struct FakePage {
     pub work: Duration,
     /// Where a click leads.
     pub link: Option<String>,
-    /// What the guard says of the next presses, from the last; after those it says `hit`.
+    /// What the guard says of the next presses, from the last; after those it says `delivered`.
     pub verdicts: Vec<&'static str>,
     busy_until: Instant,
 }
@@ -65,15 +65,19 @@ impl FakePage {
             "describePage" => json!({"url": url, "title": ""}),
             "awaitDocument" => json!({"reached": true, "aborted": false, "url": url, "status": 200}),
             "begin" => begun,
+            "beginPress" => json!({"begun": begun, "guard": 1}),
             "settle" => report,
-            "settleAfterPress" => match self.verdicts.pop() {
+            "guardKeys" => json!(1),
+            "awaitDelivery" => json!(self.verdicts.is_empty()),
+            "endGuard" => match self.verdicts.pop() {
                 Some(verdict) => json!({"verdict": verdict}),
-                None => json!({"verdict": "hit", "report": report}),
+                None => json!({"verdict": "delivered", "report": report}),
             },
             "element" if Instant::now() < self.appears_at => json!({"outcome": "miss", "state": "missing"}),
             "element" => json!({
                 "outcome": "found", "handle": 1, "matched": 1, "point": {"x": 50, "y": 50}, "inDropdown": false,
                 "password": false, "value": false, "begun": (request["begin"] == true).then_some(begun),
+                "guard": request["guard"].is_object().then_some(1),
             }),
             _ => unimplemented!("the fake page has no {function}"),
         }

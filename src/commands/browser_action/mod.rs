@@ -18,11 +18,10 @@ use super::{
     start::BrowserInfo,
 };
 use crate::{
-    backend::{Button, Input},
     error::{Code, Result},
     page::{
         Encoding, Format, NAVIGATION_TIMEOUT, WaitUntil,
-        action::{Action, Aim, Scrolled},
+        action::{Action, Aim, Click, ClickMode, Scrolled},
         keys,
     },
     protocol::{Call, Command, Group, Queue, Tag},
@@ -98,11 +97,10 @@ async fn run(call: Call, Given(params): Given) -> Result<Reply> {
         }
         Operation::Pointer(coordinate, clicks) => {
             let at = coordinate.within(call.page().await?.viewport().size);
-            let mut action = call.begin_at(at, params.options).await?;
-            match clicks {
-                true => action.click_at(at, Button::Left, 1).await?,
-                false => action.send(&[Input::Move(at)]).await?,
-            }
+            let mut action = call.action(params.options).await?;
+            // Settling begins with the input, and goes another way when a picture is to follow.
+            action.picture = Some(Encoding::default());
+            call.click_at(&mut action, at, Click { count: clicks.into(), ..ClickMode::Native.into() }).await?;
             action
         }
         Operation::Type => {
@@ -115,7 +113,7 @@ async fn run(call: Call, Given(params): Given) -> Result<Reply> {
             }
             // A tab may carry the rest of the text into a password field.
             let may_be_password = focused.password || params.text.text.as_ref().is_some_and(|text| text.contains('\t'));
-            let text = params.text.resolve(&call, action.frame(), may_be_password).await?;
+            let text = params.text.resolve(&call, &mut action, may_be_password).await?;
             action.type_text(&text, None).await?;
             action
         }

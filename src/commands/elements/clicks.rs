@@ -12,7 +12,7 @@ use crate::{
     commands::action::PopupOptions,
     error::Result,
     page::{
-        action::{Action, Click, ClickMode},
+        action::{Action, Click, ClickMode, Modifier, Settle},
         dom::{Actionability, Query, Request, Selector, Target},
     },
     protocol::{Call, Command},
@@ -60,7 +60,7 @@ pub fn commands() -> Vec<Command> {
     on_element.map(|command| command.check(check_target)).into_iter().chain(by_words).map(Command::acts).collect()
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct How {
     #[serde(default)]
@@ -69,6 +69,9 @@ struct How {
     button: Button,
     #[schemars(range(min = 1, max = 3))]
     click_count: Option<usize>,
+    /// Keys to hold during the click.
+    #[serde(default)]
+    modifiers: Vec<Modifier>,
     #[serde(flatten)]
     popup: PopupOptions,
     #[serde(flatten)]
@@ -85,7 +88,8 @@ struct Clicked {
 
 async fn click(call: &Call, mut action: Action, query: &Query, how: How, usual_count: usize) -> Result<Clicked> {
     let mode = if how.mode == ClickMode::Auto { ClickMode::Native } else { how.mode };
-    let click = Click { mode, button: how.button, count: how.click_count.unwrap_or(usual_count), modifier: None };
+    let click =
+        Click { mode, button: how.button, count: how.click_count.unwrap_or(usual_count), modifiers: &how.modifiers };
     let element = action.click(query, click, action.settle).await?;
     Ok(Clicked { mode, hit: Hit::new(&element, call.finish(action, Some(how.popup)).await?) })
 }
@@ -147,7 +151,7 @@ async fn by_role(call: Call, params: ByRole) -> Result<Clicked> {
 
 async fn hover(call: Call, OnElement { target, options }: OnElement) -> Result<Hit> {
     let mut action = options.action(&call).await?;
-    let element = action.hover(&target.query()?).await?;
+    let element = action.hover(&target.query()?, action.settle).await?;
     Ok(Hit::new(&element, call.finish(action, None).await?))
 }
 
@@ -165,7 +169,7 @@ struct HoverAndClick {
 async fn hover_and_click(call: Call, params: HoverAndClick) -> Result<Clicked> {
     let (query, how) = (params.click.target.query()?, params.click.how);
     let mut action = how.options.action(&call).await?;
-    action.hover(&query).await?;
+    action.hover(&query, Settle::Step).await?;
     action.settle_step().await?;
     tokio::time::sleep(Duration::from_millis(params.hover_delay_ms)).await;
     click(&call, action, &query, how, 1).await

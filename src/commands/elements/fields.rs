@@ -9,7 +9,7 @@ use crate::{
     commands::text::Text,
     error::{Code, Result},
     page::{
-        action::{Action, FillMode},
+        action::{Action, FillMode, Held},
         dom::{Element, Query, Selector},
     },
     protocol::{Call, Command, Tag},
@@ -60,7 +60,7 @@ pub async fn enter(
     if text.secret.is_some() {
         field.run::<Value>("conceal", Value::Null).await?;
     }
-    let text = text.resolve(call, &field.frame(), field.password).await?.replace("\r\n", "\n").replace('\r', "\n");
+    let text = text.resolve(call, action, field.password).await?.replace("\r\n", "\n").replace('\r', "\n");
     action.fill(&field, &text, mode).await?;
     Ok((field, text))
 }
@@ -77,8 +77,8 @@ struct Input {
 
 #[derive(Serialize, JsonSchema)]
 struct Filled {
-    /// What the field holds now; absent if it has left the page.
-    value: Option<String>,
+    #[serde(flatten)]
+    held: Held,
     /// The way that was used.
     mode: FillMode,
     /// Whether the page got trusted input.
@@ -92,7 +92,7 @@ async fn fill(call: &Call, query: &Query, text: &Text, mode: FillMode, options: 
     let mut action = options.action(call).await?;
     let (element, text) = enter(call, &mut action, query, text, mode).await?;
     let hit = Hit::new(&element, call.finish(action, None).await?);
-    Ok(Filled { value: element.confirm_fill(&text, mode).await?, mode, committed: mode != FillMode::Js, hit })
+    Ok(Filled { held: element.confirm_fill(&text, mode).await?, mode, committed: mode != FillMode::Js, hit })
 }
 
 async fn input(call: Call, Input { text, mode, element }: Input) -> Result<Filled> {

@@ -163,7 +163,7 @@ async fn set(
 
 async fn confirm(element: Element, wanted: FieldValue) -> Result<FilledField> {
     let value = match wanted {
-        FieldValue::Text(text) => json!(element.confirm_fill(&text, FillMode::Fill).await?),
+        FieldValue::Text(text) => json!(element.confirm_fill(&text, FillMode::Fill).await?.value),
         FieldValue::Checked(checked) => element.confirm_checked(checked).await.map(|()| json!(checked))?,
         FieldValue::Options(chosen) => {
             element.confirm_choice(&chosen).await?;

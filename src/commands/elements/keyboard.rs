@@ -19,7 +19,6 @@ use crate::{
     },
     error::{Code, Result},
     page::{
-        Frame,
         action::{Action, Aim, Focused},
         dom::{Actionability, Request, Target},
         keys,
@@ -141,8 +140,8 @@ impl Sent {
 }
 
 /// The text to type where the focus is. A tab may carry the rest of it into a password field.
-async fn resolve(call: &Call, text: &Text, frame: &Frame, password: bool) -> Result<String> {
-    text.resolve(call, frame, password || text.text.as_ref().is_some_and(|text| text.contains('\t'))).await
+async fn resolve(call: &Call, text: &Text, action: &mut Action, password: bool) -> Result<String> {
+    text.resolve(call, action, password || text.text.as_ref().is_some_and(|text| text.contains('\t'))).await
 }
 
 async fn begin_keys(call: &Call, name: &KeyName, options: ActionOptions) -> Result<Action> {
@@ -161,7 +160,7 @@ async fn send(call: Call, params: Keys, may_type: bool) -> Result<Sent> {
         action.press(&chord, repeat).await?;
         None
     } else {
-        let text = resolve(&call, &plain(params.name.text()?)?, action.frame(), focused.password).await?.repeat(repeat);
+        let text = resolve(&call, &plain(params.name.text()?)?, &mut action, focused.password).await?.repeat(repeat);
         action.type_text(&text, None).await?;
         Some(text.chars().count())
     };
@@ -194,7 +193,8 @@ async fn keyboard_type(call: Call, Type { text, delay_ms, target, options }: Typ
         action.begin(Aim::Focus).await?;
         (action.focused.clone(), None)
     };
-    let text = resolve(&call, &text, action.frame(), focused.password).await?;
+    let text = resolve(&call, &text, &mut action, focused.password).await?;
+    action.sensitive |= focused.password && !text.contains('\t');
     action.type_text(&text, delay_ms.map(Duration::from_millis)).await?;
     let receipt = call.finish(action, None).await?;
     Ok(Sent { locator, ..Sent::new(focused, Some(text.chars().count()), receipt) })

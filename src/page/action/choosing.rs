@@ -3,13 +3,10 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Action, Aim, Click, ClickMode, Settle};
+use super::{Action, Aim, Click, ClickMode, Modifier, Settle};
 use crate::{
     error::{Code, Result},
-    page::{
-        dom::{Actionability, Element, Query, Request},
-        keys,
-    },
+    page::dom::{Actionability, Element, Query, Request},
 };
 
 /// The page's way to make some options the chosen ones.
@@ -21,7 +18,7 @@ struct Plan {
     /// Handles of the options to click.
     #[serde(default)]
     clicks: Vec<u64>,
-    modifier: Option<String>,
+    modifier: Option<Modifier>,
 }
 
 #[derive(Deserialize)]
@@ -56,7 +53,7 @@ impl Action {
         self.find(&list.query(), Request::operation("hasOptions", json!(wanted))).await?;
         let plan: Plan = self.operate(&list, "planChoice", json!({"wanted": wanted, "byScript": by_script})).await?;
         self.press_named(&plan.keys).await?;
-        let click = Click { modifier: plan.modifier.as_deref().map(keys::key).transpose()?, ..mode.into() };
+        let click = Click { modifiers: plan.modifier.as_slice(), ..mode.into() };
         for option in &plan.clicks {
             self.settle_step().await?;
             let then = if Some(option) == plan.clicks.last() { then } else { Settle::Step };

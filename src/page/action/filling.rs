@@ -4,18 +4,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Action;
+use super::{Action, typing::Keys};
 use crate::{
-    backend::SHIFT,
     error::{Code, Result},
     page::{
         dom::{Actionability, Element, Query, Request},
         keys,
+        libraries::DOM,
     },
 };
-
-/// Longer text goes in as one edit, as a person would paste it, and only its end as keys.
-const MAX_TYPED: usize = 200;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -23,7 +20,7 @@ pub enum FillMode {
     /// The same as `fill`.
     #[default]
     Auto,
-    /// Trusted keys that replace the value.
+    /// A trusted edit that replaces the value, or keys where the field needs them.
     Fill,
     /// The same as `fill`.
     Native,
@@ -33,16 +30,36 @@ pub enum FillMode {
     Js,
 }
 
+/// What the page wants sent next (js/dom/filling.js).
 #[derive(Deserialize)]
-struct Start {
-    /// Whether the text is to be typed, after `keys`.
-    r#type: bool,
-    keys: Vec<String>,
+#[serde(tag = "step", rename_all = "lowercase")]
+enum FillStep {
+    Press {
+        chords: Vec<Vec<String>>,
+        guard: u64,
+    },
+    /// The text, key by key.
+    Type,
+    /// No other way is left; the read-back tells whether one worked.
+    Done,
+    /// The field has left the page without its text.
+    Lost,
+}
+
+/// What a filled field holds.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Held {
+    /// What the field holds now; absent if it has taken the text and left the page.
+    pub value: Option<String>,
+    /// Selectors for the boxes that share the text, or for the tags that the page made of it.
+    pub went_to: Option<Vec<String>>,
 }
 
 #[derive(Deserialize)]
 struct ReadBack {
-    value: String,
+    #[serde(flatten)]
+    content: Held,
     held: bool,
     limit: Option<u64>,
 }
@@ -58,39 +75,47 @@ impl Action {
         if mode == FillMode::Js {
             return self.operate::<Value>(field, "fillByScript", json!(text)).await.map(drop);
         }
-        let start: Start =
-            self.operate(field, "beginFill", json!({"text": text, "append": mode == FillMode::Type})).await?;
-        self.press_named(&start.keys).await?;
-        if start.r#type { self.enter(text).await } else { Ok(()) }
-    }
-
-    /// Types text as content: no tab leaves the field, and no line break sends a message.
-    async fn enter(&mut self, text: &str) -> Result<()> {
-        let last = text.floor_char_boundary(text.len().saturating_sub(1));
-        let pasted = text.len() > MAX_TYPED && self.insert_text(&text[..last]).await?;
-        for piece in text[if pasted { last } else { 0 }..].split_inclusive(['\n', '\t']) {
-            self.type_text(piece.trim_end_matches(['\n', '\t']), None).await?;
-            if piece.ends_with('\n') {
-                self.press(&[SHIFT, keys::ENTER], 1).await?;
-            } else if piece.ends_with('\t') {
-                self.insert_by_script("\t").await?;
+        self.sensitive |= field.password;
+        let request = json!({"text": text, "append": mode == FillMode::Type, "sensitive": self.sensitive});
+        let mut step = self.operate(field, "beginFill", request).await?;
+        loop {
+            let held = match step {
+                FillStep::Done => true,
+                FillStep::Lost => {
+                    return Err(Code::ActionFailed.error(format!("{field} left the page before it held the text")));
+                }
+                FillStep::Type => {
+                    self.type_as(text, None, Keys { content: true, resumed: true, ..Keys::default() }).await?
+                }
+                FillStep::Press { chords, guard } => {
+                    let chords =
+                        chords.iter().map(|names| keys::chord(&names.join("+"))).collect::<Result<Vec<_>>>()?;
+                    let input = self.place(&chords.iter().flat_map(|chord| keys::press(chord)).collect::<Vec<_>>())?;
+                    self.send_guarded(guard, &field.frame(), input, None).await?.held
+                }
+            };
+            if held {
+                return Ok(());
             }
+            self.resume_after_settling().await?;
+            step = field.frame().call(&DOM, "continueFill", Value::Null).await?;
         }
-        Ok(())
     }
 }
 
 impl Element {
-    /// The field's value, unless it has left the page. Fails if it does not hold what was filled in.
-    pub async fn confirm_fill(&self, text: &str, mode: FillMode) -> Result<Option<String>> {
+    /// Fails if the field does not hold what was filled in.
+    pub async fn confirm_fill(&self, text: &str, mode: FillMode) -> Result<Held> {
         let argument = json!({"text": text, "append": mode == FillMode::Type});
-        let Some(ReadBack { value, held, limit }) = self.read_back("endFill", argument).await? else { return Ok(None) };
+        let Some(ReadBack { content, held, limit }) = self.read_back("endFill", argument).await? else {
+            return Ok(Held::default());
+        };
         if held {
-            return Ok(Some(value));
+            return Ok(content);
         }
         let cause =
             limit.map_or("the page changed or refused it".into(), |limit| format!("it takes {limit} characters"));
         let message = format!("{self} does not hold the text that was entered: {cause}; `value` is what it holds");
-        Err(Code::ActionFailed.error(message).with("value", value))
+        Err(Code::ActionFailed.error(message).with("value", content.value))
     }
 }

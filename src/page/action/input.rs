@@ -1,6 +1,4 @@
-//! An action's trusted input: the pointer at points of the viewport, keys, and scrolling.
-
-use std::time::Duration;
+//! An action's trusted input: where it goes, the wheel, and scrolling.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Action, Focused};
 use crate::{
-    backend::{Button, FrameId, Input, InputGuard, Point},
+    backend::{FrameId, Input, InputGuard, Point},
     error::{Code, Result},
     page::{
         keys,
@@ -29,6 +27,17 @@ pub struct Scrolled {
 pub(super) struct Placed {
     frame: FrameId,
     steps: Vec<Input>,
+}
+
+impl Placed {
+    /// How many buttons and keys it presses, without modifiers.
+    pub fn presses(&self) -> usize {
+        let is_press = |step: &&Input| match step {
+            Input::KeyDown(key) => !keys::MODIFIERS.contains(key),
+            other => matches!(other, Input::Down(_)),
+        };
+        self.steps.iter().filter(is_press).count()
+    }
 }
 
 impl Action {
@@ -84,12 +93,6 @@ impl Action {
         }
     }
 
-    pub async fn click_at(&mut self, at: Point, button: Button, count: usize) -> Result<()> {
-        self.nudge_pointer().await;
-        let clicks = [Input::Down(button), Input::Up(button)].repeat(count);
-        self.send(&[&[Input::Move(at)], &clicks[..]].concat()).await
-    }
-
     /// Turns the wheel, and waits until that has begun to scroll, if it does.
     pub async fn turn_wheel(&mut self, at: Point, delta: Point) -> Result<()> {
         self.frame().call::<Value>(&DOM, "expectScroll", Value::Null).await?;
@@ -117,49 +120,8 @@ impl Action {
         self.frame().call(&HOOKS, "describeFocus", Value::Null).await
     }
 
-    /// Presses a chord from `keys::chord`.
-    pub async fn press(&mut self, chord: &[char], repeat: usize) -> Result<()> {
-        self.send(&keys::press(chord).repeat(repeat)).await
-    }
-
-    /// Presses keys that the page code has named.
-    pub(super) async fn press_named(&mut self, names: &[String]) -> Result<()> {
-        let keys = names.iter().map(|name| keys::key(name)).collect::<Result<Vec<_>>>()?;
-        let steps: Vec<_> = keys.into_iter().flat_map(|key| keys::press(&[key])).collect();
-        if steps.is_empty() { Ok(()) } else { self.send(&steps).await }
-    }
-
-    /// Types text key by key. A line break is Enter, and a tab is Tab.
-    pub async fn type_text(&mut self, text: &str, delay: Option<Duration>) -> Result<()> {
-        let key_of = |character: &char| match *character {
-            '\n' | '\r' => Some(keys::ENTER),
-            '\t' => Some(keys::TAB),
-            other => (!keys::is_reserved(other) && !other.is_control()).then_some(other),
-        };
-        let characters: Vec<char> = text.replace("\r\n", "\n").chars().collect();
-        for run in characters.chunk_by(|first, second| key_of(first).is_some() == key_of(second).is_some()) {
-            let stroke = |key| keys::press(&[key]).into_iter().chain(delay.map(Input::Pause));
-            let strokes: Vec<_> = run.iter().filter_map(key_of).flat_map(stroke).collect();
-            if strokes.is_empty() {
-                self.insert_by_script(&String::from_iter(run)).await?;
-            } else {
-                self.send(&strokes).await?;
-            }
-        }
-        Ok(())
-    }
-
     /// Puts text at the caret in one trusted edit, as pasting does, and says whether this browser can.
     pub async fn insert_text(&mut self, text: &str) -> Result<bool> {
         self.dom.progress.clone().attempt(self.guard().insert_text(text)).await
-    }
-
-    /// Puts text at the caret that no key types.
-    pub async fn insert_by_script(&self, text: &str) -> Result<()> {
-        self.dom
-            .progress
-            .attempt(self.frame().call::<bool>(&HOOKS, "insertText", json!({"text": text})))
-            .await
-            .map(drop)
     }
 }

@@ -4,18 +4,20 @@
 mod choosing;
 mod dragging;
 mod filling;
+mod guard;
 mod input;
 mod pointing;
 mod settle;
+mod typing;
 mod upload;
 
 use std::{sync::Arc, time::Duration};
 
 pub use choosing::Toggle;
 pub use dragging::DropTarget;
-pub use filling::FillMode;
+pub use filling::{FillMode, Held};
 pub use input::Scrolled;
-pub use pointing::{Click, ClickMode};
+pub use pointing::{Click, ClickMode, Modifier};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
@@ -114,6 +116,8 @@ pub struct Action {
     url_before: Option<String>,
     /// What had the focus, in the aimed frame, when the present step began.
     pub focused: Focused,
+    /// The text that it types is a secret or a password.
+    pub sensitive: bool,
     /// From the top document to the aimed frame, each with where it starts in the viewport.
     frames: Vec<(Frame, FrameOrigin)>,
     /// Held from a step's beginning until it settles.
@@ -133,6 +137,7 @@ impl Action {
             began: Instant::now(),
             url_before: None,
             focused: Focused::default(),
+            sensitive: false,
             frames: Vec::new(),
             input: None,
             settling,
@@ -185,22 +190,27 @@ impl Action {
         let request = Request { begin: true, ..request };
         let (mut element, ()) = tokio::try_join!(self.inspect(query, &request), self.page().tab.watch_loads(true))?;
         match serde_json::from_value(element.begun.take()).context(Code::ActionFailed, "reading the page's answer")? {
-            Some(begun) => self.follow_aim(aim(&element)?, begun).await?,
-            None => self.begin(aim(&element)?).await?,
+            Some(begun) => self.follow_aim(aim(&element)?, begun, element.guard.is_some()).await?,
+            None => self.begin_step(aim(&element)?, element.guard.is_some()).await?,
         }
         Ok(element)
     }
 
     /// Begins a step: from here on, what the page starts counts as this action's work.
     pub async fn begin(&mut self, aim: Aim) -> Result<()> {
+        self.begin_step(aim, false).await
+    }
+
+    /// `guarded` says that a guard is in place, and that no document is to take input without one.
+    async fn begin_step(&mut self, aim: Aim, guarded: bool) -> Result<()> {
         self.end_earlier_input().await;
         let point = match aim {
             Aim::Point(point) => Some(self.check_point(point)?),
             _ => None,
         };
-        let (top, request) = (self.page().top(), json!({"point": point}));
+        let (top, request) = (self.page().top(), json!({"point": point, "guarded": guarded}));
         let (begun, ()) = tokio::try_join!(top.read(&HOOKS, "begin", request), self.page().tab.watch_loads(true))?;
-        self.follow_aim(aim, begun).await
+        self.follow_aim(aim, begun, guarded).await
     }
 
     /// Begins a step whose cause is the load that follows in `page`, or is under way there.
@@ -227,7 +237,7 @@ impl Action {
     }
 
     /// Goes on from the top document's answer into the frame that the aim leads to.
-    async fn follow_aim(&mut self, aim: Aim, mut begun: Begun) -> Result<()> {
+    async fn follow_aim(&mut self, aim: Aim, mut begun: Begun, guarded: bool) -> Result<()> {
         // Nor is anything that happened before.
         self.page().tab.current_state().await?;
         self.reset(std::mem::take(&mut begun.url));
@@ -237,7 +247,7 @@ impl Action {
             Aim::Focus => None,
             Aim::Frame(frame) => {
                 if !frame.id.is_top() {
-                    begun = self.include(frame, FrameOrigin::TOP, None).await?;
+                    begun = self.include(frame, FrameOrigin::TOP, None, guarded).await?;
                 }
                 begun.frame_origin = None;
                 None
@@ -247,14 +257,22 @@ impl Action {
             let (parent, outer) = self.aimed().clone();
             let aimed = json!({"point": point.map(|point| outer.locate(point))});
             let Some(frame) = parent.child(&HOOKS, "aimedElement", aimed).await? else { break };
-            begun = self.include(frame, outer.then(inner), point).await?;
+            begun = self.include(frame, outer.then(inner), point, guarded).await?;
         }
         self.focused = begun.focused;
         Ok(())
     }
 
-    async fn include(&mut self, frame: Frame, origin: FrameOrigin, point: Option<Point>) -> Result<Begun> {
-        let begun = frame.call(&HOOKS, "begin", json!({"point": point.map(|point| origin.locate(point))})).await?;
+    async fn include(
+        &mut self,
+        frame: Frame,
+        origin: FrameOrigin,
+        point: Option<Point>,
+        guarded: bool,
+    ) -> Result<Begun> {
+        let begun = frame
+            .call(&HOOKS, "begin", json!({"point": point.map(|point| origin.locate(point)), "guarded": guarded}))
+            .await?;
         self.frames.push((frame, origin));
         Ok(begun)
     }

@@ -3,17 +3,24 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::Instant;
 
-use super::{Action, Settle, input::Placed, settle::Report};
+use super::{
+    Action, Aim, Begun, Settle,
+    guard::{Outcome, Verdict},
+};
 use crate::{
-    backend::{Button, Input},
+    backend::{ALT, Button, CONTROL, Input, META, Point, SHIFT},
     error::{Code, Effect, Result},
     page::{
-        dom::{Actionability, Element, Query, Request},
+        Frame,
+        dom::{Actionability, Element, Press, Query, Request},
         libraries::DOM,
     },
 };
+
+/// How often a pressed target may get away before its release.
+const MAX_SLIPS: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -29,133 +36,200 @@ pub enum ClickMode {
     Js,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Click {
-    pub mode: ClickMode,
-    pub button: Button,
-    pub count: usize,
-    /// A key to hold meanwhile.
-    pub modifier: Option<char>,
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+pub enum Modifier {
+    Alt,
+    #[serde(alias = "Ctrl")]
+    Control,
+    Meta,
+    Shift,
 }
 
-impl From<ClickMode> for Click {
-    fn from(mode: ClickMode) -> Self {
-        Self { mode, button: Button::Left, count: 1, modifier: None }
+impl Modifier {
+    fn key(self) -> char {
+        match self {
+            Self::Alt => ALT,
+            Self::Control => CONTROL,
+            Self::Meta => META,
+            Self::Shift => SHIFT,
+        }
     }
 }
 
-/// Where the page's guard saw a press land.
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Landing {
-    Hit,
-    /// It landed on something else, which did not get it.
-    Stopped,
-    /// The element's document saw no press.
-    Unseen,
+#[derive(Clone, Copy, Debug)]
+pub struct Click<'a> {
+    pub mode: ClickMode,
+    pub button: Button,
+    /// None for a hover.
+    pub count: usize,
+    /// Keys to hold meanwhile.
+    pub modifiers: &'a [Modifier],
+}
+
+impl From<ClickMode> for Click<'_> {
+    fn from(mode: ClickMode) -> Self {
+        Self { mode, button: Button::Left, count: 1, modifiers: &[] }
+    }
+}
+
+impl Click<'_> {
+    fn press(self, resumed: bool) -> Press {
+        Press { clicks: self.count, primary: self.button == Button::Left, resumed }
+    }
+
+    fn steps(self, at: Point) -> Vec<Input> {
+        let held = || self.modifiers.iter().map(|modifier| modifier.key());
+        let mut steps = vec![Input::Move(at)];
+        steps.extend(held().map(Input::KeyDown));
+        steps.extend([Input::Down(self.button), Input::Up(self.button)].repeat(self.count));
+        steps.extend(held().rev().map(Input::KeyUp));
+        steps
+    }
 }
 
 #[derive(Deserialize)]
-struct AfterPress {
-    verdict: Landing,
-    report: Option<Report>,
+struct PressBegun {
+    begun: Begun,
+    locator: Option<String>,
+    /// None if a frame is at the point.
+    guard: Option<u64>,
 }
 
 impl Action {
     /// Clicking an option of a closed list chooses it. `then` is how this step will settle.
-    pub async fn click(&mut self, query: &Query, click: Click, then: Settle) -> Result<Element> {
+    pub async fn click(&mut self, query: &Query, click: Click<'_>, then: Settle) -> Result<Element> {
+        let timeout = self.target_timeout;
+        let outcome = self.click_until(Instant::now() + timeout, query, click, then).await;
+        self.target_timeout = timeout;
+        outcome
+    }
+
+    pub async fn hover(&mut self, query: &Query, then: Settle) -> Result<Element> {
+        self.click(query, Click { count: 0, ..ClickMode::Native.into() }, then).await
+    }
+
+    /// Aims again as long as the page shifts under the pointer.
+    async fn click_until(
+        &mut self,
+        deadline: Instant,
+        query: &Query,
+        click: Click<'_>,
+        then: Settle,
+    ) -> Result<Element> {
         let needs = match click.mode {
             ClickMode::Js => Actionability::ENABLED,
             ClickMode::Mouse => Actionability::IN_VIEW,
+            _ if click.count == 0 => Actionability::HOVERABLE,
             ClickMode::Auto | ClickMode::Native => Actionability::CLICKABLE,
         };
-        let request = Request { guard: needs.uncovered, ..Request::ready(needs) };
-        let (timeout, deadline) = (self.target_timeout, Instant::now() + self.target_timeout);
-        let outcome = loop {
-            match self.try_click(query, &request, click, then).await {
-                Ok(None) if !self.target_timeout.is_zero() => {
-                    self.target_timeout = deadline.saturating_duration_since(Instant::now());
+        let (mut slips, mut is_last, documents) = (0, false, self.page().state().documents);
+        loop {
+            let request = Request { guard: needs.point.then(|| click.press(slips > 0)), ..Request::ready(needs) };
+            let element = match click.mode {
+                ClickMode::Js => self.find(query, request).await?,
+                _ => self.aim_at(query, request).await?,
+            };
+            if slips > 0 && self.page().state().documents != documents {
+                return Err(Code::ActionFailed
+                    .error(format!("the page was replaced between the press and the release on {query}")));
+            }
+            let Outcome { verdict, detail, .. } = self.try_click(&element, click, then).await?;
+            slips += usize::from(verdict == Verdict::Slipped);
+            match verdict {
+                Verdict::Delivered => return Ok(element),
+                // The last try says what is in the way by then.
+                Verdict::Stopped if !is_last => is_last = Instant::now() >= deadline,
+                Verdict::Slipped if slips < MAX_SLIPS => {}
+                Verdict::Stopped => {
+                    return Err(Code::ElementObscured.error(format!("at each try to reach {query}, {detail}")));
                 }
-                outcome => break outcome,
+                _ => {
+                    return Err(Code::ActionFailed
+                        .error(format!("{query} was pressed, but did not get the whole click: {detail}")));
+                }
             }
-        };
-        self.target_timeout = timeout;
-        let message = format!("something else came under the pointer at each try to click {query}");
-        outcome?.ok_or_else(|| Code::ElementObscured.error(message))
+            self.target_timeout = deadline.saturating_duration_since(Instant::now());
+        }
     }
 
-    /// `None` if the press landed on something else, and was kept from it.
-    async fn try_click(
-        &mut self,
-        query: &Query,
-        request: &Request,
-        click: Click,
-        then: Settle,
-    ) -> Result<Option<Element>> {
+    async fn try_click(&mut self, element: &Element, click: Click<'_>, then: Settle) -> Result<Outcome> {
         let by_script = click.mode == ClickMode::Js;
-        let element = match by_script {
-            true => self.find(query, request.clone()).await?,
-            false => self.aim_at(query, request.clone()).await?,
-        };
-        if element.in_dropdown {
-            self.pick(&element, by_script).await?;
-        } else if by_script {
-            let how = json!({"button": click.button as u8, "count": click.count});
-            self.operate::<Value>(&element, "clickByScript", how).await?;
+        if let Some(guard) = element.guard {
+            return self.press_guarded(guard, &element.frame(), element.aim()?, click, then).await;
+        }
+        if click.count == 0 {
+            self.send(&click.steps(element.aim()?)).await?;
+        } else if element.in_dropdown {
+            self.pick(element, by_script).await?;
         } else {
+            let held = |modifier| click.modifiers.contains(&modifier);
+            let keys = json!({
+                "altKey": held(Modifier::Alt), "ctrlKey": held(Modifier::Control),
+                "metaKey": held(Modifier::Meta), "shiftKey": held(Modifier::Shift),
+            });
+            let how = json!({"button": click.button as u8, "count": click.count, "keys": keys});
+            self.operate::<Value>(element, "clickByScript", how).await?;
+        }
+        Ok(Outcome::default())
+    }
+
+    /// Clicks whatever is at a point, as a step of its own. `note` gets a durable selector for it, where one will do.
+    pub async fn click_at(&mut self, mut at: Point, click: Click<'_>, note: impl Fn(String)) -> Result<()> {
+        for slips in 0..MAX_SLIPS {
+            self.end_earlier_input().await;
+            let request = |point| json!({"point": point, "press": click.press(slips > 0)});
+            let (top, point) = (self.page().top(), self.check_point(at)?);
+            let (PressBegun { begun, locator, guard }, ()) =
+                tokio::try_join!(top.read(&DOM, "beginPress", request(point)), self.page().tab.watch_loads(true))?;
+            self.follow_aim(Aim::Point(at), begun, true).await?;
+            if slips == 0 {
+                // Beginning may have brought word of earlier dialogs and tabs.
+                self.began = Instant::now();
+                locator.map(&note);
+            }
+            let (frame, origin) = self.aimed().clone();
+            let guard = match guard {
+                Some(guard) => guard,
+                None => frame.call(&DOM, "guardPoint", request(origin.locate(at))).await?,
+            };
+            match self.press_guarded(guard, &frame, at, click, self.settle).await? {
+                Outcome { verdict: Verdict::Delivered, .. } => return Ok(()),
+                Outcome { shift: Some(by), .. } => {
+                    at = Point { x: at.x + by.x * origin.scale.x, y: at.y + by.y * origin.scale.y }
+                }
+                _ => break,
+            }
+        }
+        Err(Code::ActionFailed.error("the element at that point was pressed, but got away before the release"))
+    }
+
+    async fn press_guarded(
+        &mut self,
+        guard: u64,
+        frame: &Frame,
+        at: Point,
+        click: Click<'_>,
+        then: Settle,
+    ) -> Result<Outcome> {
+        if click.count > 0 {
             self.nudge_pointer().await;
-            let mut steps = vec![Input::Move(element.aim()?)];
-            steps.extend(click.modifier.map(Input::KeyDown));
-            steps.extend([Input::Down(click.button), Input::Up(click.button)].repeat(click.count));
-            steps.extend(click.modifier.map(Input::KeyUp));
-            if !request.guard {
-                return self.send(&steps).await.map(|()| Some(element));
-            }
-            let placed = self.place(&steps)?;
-            match self.dom.progress.clone().attempt(self.press_guarded(&element, placed, then)).await {
-                Err(error) if error.code == Code::ElementObscured => return Ok(None),
-                outcome => outcome?,
-            }
         }
-        Ok(Some(element))
-    }
-
-    /// Sends the press, and asks the guard where it landed. The same call begins to settle.
-    async fn press_guarded(&mut self, element: &Element, press: Placed, then: Settle) -> Result<()> {
-        let page = self.page().clone();
-        let navigations = page.state().navigations_started;
-        let led_away = || page.state().navigations_started != navigations || page.tab.is_closed();
-        self.dispatch(press).await?;
-        self.input = None;
-        if led_away() {
-            return Ok(());
-        }
-        let (frame, look) = (element.frame(), self.first_look(then));
-        let asking = frame.call(&DOM, "settleAfterPress", json!({"handle": element.handle, "settle": look}));
-        let AfterPress { verdict, report } = match timeout_at(self.load_limit(), asking).await {
-            Ok(Ok(answer)) => answer,
-            Ok(Err(error)) if error.code != Code::PageNavigating && !page.tab.is_closed() => return Err(error),
-            Err(_) if !led_away() => {
-                return Err(
-                    Code::CommandTimeout.error(format!("the page stopped answering after the click on {element}"))
-                );
+        let (input, progress) = (self.place(&click.steps(at))?, self.dom.progress.clone());
+        let mut stopped = None;
+        let pressing = async {
+            let outcome = self.send_guarded(guard, frame, input, Some(then)).await?;
+            match outcome.verdict {
+                Verdict::Unseen => {
+                    Err(Code::ActionUncertain.error("the click did not reach the page; it may have hit something else"))
+                }
+                Verdict::Stopped => {
+                    stopped = Some(outcome);
+                    Err(Code::ElementObscured.error("the press was stopped").with_effect(Effect::NotRun))
+                }
+                _ => Ok(outcome),
             }
-            _ => return Ok(()),
         };
-        self.settling.first_look = look.zip(report);
-        match verdict {
-            Landing::Hit => Ok(()),
-            Landing::Stopped => Err(Code::ElementObscured.error("the press was stopped").with_effect(Effect::NotRun)),
-            Landing::Unseen => {
-                let message = format!("the click did not reach {element}; it may have hit something else");
-                Err(Code::ActionUncertain.error(message))
-            }
-        }
-    }
-
-    pub async fn hover(&mut self, query: &Query) -> Result<Element> {
-        let element = self.aim_at(query, Request::ready(Actionability::HOVERABLE)).await?;
-        self.send(&[Input::Move(element.aim()?)]).await?;
-        Ok(element)
+        let outcome = progress.attempt(pressing).await;
+        stopped.map_or(outcome, Ok)
     }
 }

@@ -29,6 +29,8 @@ pub struct Element {
     pub(super) value: Value,
     /// The hooks' answer, if a step began in the call that found it.
     pub begun: Value,
+    /// The guard that watches for the press, if one was asked for.
+    pub guard: Option<u64>,
     /// How many documents the tab had loaded when it was found.
     pub(super) document: u64,
     /// Finding a point on it took scrolling.

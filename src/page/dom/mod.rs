@@ -18,7 +18,7 @@ pub use element::{Brief, Element};
 pub use frames::FrameInfo;
 pub use indices::Indices;
 pub use query::{Query, Target};
-pub use resolve::{ACTION_TIMEOUT, Actionability, Probe, Request};
+pub use resolve::{ACTION_TIMEOUT, Actionability, Press, Probe, Request};
 pub use selector::Selector;
 pub use snapshot::{Extent, Snapshot, SnapshotOptions};
 

@@ -60,6 +60,14 @@ impl Actionability {
     }
 }
 
+/// What a guard is to expect of the pointer; js/dom/press-guard.js says what each means.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Press {
+    pub clicks: usize,
+    pub primary: bool,
+    pub resumed: bool,
+}
+
 /// What to do in the same round trip that finds an element.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Request {
@@ -71,8 +79,8 @@ pub struct Request {
     pub describe: bool,
     /// Take the first of several equally good matches.
     pub first: bool,
-    /// Watch where the next press lands.
-    pub guard: bool,
+    /// Guard this press on it.
+    pub guard: Option<Press>,
     /// Begin a step of an action, if the element is in the top document.
     pub begin: bool,
 }
@@ -129,6 +137,7 @@ struct Found {
     value: Value,
     #[serde(default)]
     begun: Value,
+    guard: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -167,11 +176,6 @@ impl Dom {
                 Err(cause) => return Err(cause.into_error(query, timeout)),
             }
         }
-    }
-
-    /// A durable selector for the control at a point of the top document, if a click on it can stand for one there.
-    pub async fn locator_at(&self, point: Point) -> Option<String> {
-        self.page.top().call(&DOM, "locatorAt", json!(point)).await.ok().flatten()
     }
 
     /// Counts matches as they are now. An index whose element is gone, or a frame that is not there, has none.
@@ -239,8 +243,20 @@ impl Dom {
                 continue;
             }
             let scrolled = found.scrolled || round > 0;
-            let Found { handle, matched, point, in_dropdown, password, covered_by, hit, locator, value, begun, .. } =
-                found;
+            let Found {
+                handle,
+                matched,
+                point,
+                in_dropdown,
+                password,
+                covered_by,
+                hit,
+                locator,
+                value,
+                begun,
+                guard,
+                ..
+            } = found;
             let (dom, name, document) = (self.clone(), query.to_string(), self.page.state().documents);
             return Ok(Ok(Element {
                 dom,
@@ -258,6 +274,7 @@ impl Dom {
                 locator,
                 value,
                 begun,
+                guard,
             }));
         }
         Ok(Err(NotReady::new(Reason::Moving, "its frame keeps scrolling")))

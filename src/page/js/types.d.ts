@@ -39,3 +39,11 @@ interface Actionability {
 
 /** Sends text to the service. Only hooks that came as a BiDi preload script have one. */
 declare const send: ((text: string) => void) | undefined;
+
+/** A person may be using this browser too. Only the hooks have it. */
+declare const attended: boolean;
+
+/** A trusted event, as the gate describes it. `listenerDepth` is how far above its target a `click` listener is, or -1. */
+type InputFacts = Point & { type: string; key?: string; inputType?: string; listenerDepth: number };
+/** What becomes of the event: hidden from the page, its default cancelled, or its content replaced. */
+type Ruling = { hide?: boolean; cancel?: boolean; content?: { text: string; html?: string } };

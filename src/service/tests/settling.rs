@@ -17,7 +17,8 @@ async fn a_click_takes_three_round_trips() {
     rig.call("a", CLICK, json!({"selector": "button"})).await;
     rig.browser(0).record.lock().calls.clear();
     assert_eq!(rig.call("a", CLICK, json!({"selector": "button"})).await["settled"], true);
-    assert_eq!(rig.browser(0).record.lock().calls, ["element", "perform", "settleAfterPress"]);
+    // The witness goes out together with the input.
+    assert_eq!(rig.browser(0).record.lock().calls, ["element", "awaitDelivery", "perform", "endGuard"]);
 }
 
 #[tokio::test(start_paused = true)]

@@ -36,12 +36,20 @@ export const bridge = {
   parse: JSON.parse,
   /** @type {(call: () => unknown, maxChars: number) => Promise<string> | string} `~` if the hooks do not answer. */
   run: (call, maxChars) => (connect() ? answer(call, maxChars) : '~'),
-  /** @type {(aim: {point: Point | null}) => object} */
+  /** @type {(aim: {point: Point | null, guarded: boolean}) => {frameOrigin: Point | null}} */
   begin: (aim) => ask('begin', aim),
   /** @type {(request: object) => Promise<object>} */
   settle: (request) => ask('settle', request),
-  /** @type {(field: Element) => boolean} */
-  hearsTyping: (field) => ask('hearsTyping', field),
+  /** @type {(on: boolean) => void} */
+  setGuarded: (on) => ask('setGuarded', on),
+  /** @type {(ruling: Ruling) => void} */
+  rule: (ruling) => ask('rule', ruling),
+  /** @type {() => void} */
+  aimAtFocus: () => ask('aimAtFocus'),
+  /** @type {() => Element | true | null} */
+  takeAimedFocus: () => ask('takeAimedFocus'),
+  /** @type {(editor: Element) => string | null} */
+  copiedFrom: (editor) => ask('copiedFrom', editor),
   /** @type {(element: Element) => string | null} A custom element has its properties only in the page's world. */
   valueProperty: (element) => (element instanceof HTMLElement ? ask('valueProperty', element) : null),
   /** @type {() => boolean} */

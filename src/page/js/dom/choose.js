@@ -7,6 +7,7 @@ import { notReady } from './not-ready.js';
 import { FILTER_KINDS, runQuery, wholeMatches } from './query.js';
 import { isBehindModal } from './ready.js';
 import { handleOf, handles, indices } from './registry.js';
+import { isRecycled } from './rows.js';
 import { FIT } from './strings.js';
 import { closestDrawn, drawnParent } from './tree.js';
 import { dropdownOf, isLaidOut, isTransparent } from './visibility.js';
@@ -75,6 +76,7 @@ function ambiguity(best, matches) {
 export function matchesOf({ index, handle, parts }, withHidden) {
   if (!parts) {
     const element = index === undefined ? handles.find(handle ?? -1) : indices.find(index);
+    if (element && index !== undefined && isRecycled(element)) return notReady('stale', 'its element shows another record now');
     return element ? { outcome: 'matches', matches: wholeMatches([element]) } : notReady('stale');
   }
   let result;

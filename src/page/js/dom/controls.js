@@ -4,6 +4,7 @@ import { valueProperty } from '../shared/elements.js';
 import { hooks } from '../shared/hooks.js';
 import { getAttribute, getBoundingClientRect, hasAttribute, tagOf } from '../shared/natives.js';
 import { memoized } from './cache.js';
+import { editableText, takesText } from './editors.js';
 import { isTiny } from './geometry.js';
 import { checkedState, isEditingHost, isToggleInput, roleOf, WIDGET_ROLES } from './roles.js';
 import { setOf, tidy } from './strings.js';
@@ -42,7 +43,7 @@ export const selectedText = (select) => [...select.selectedOptions].map((option)
  */
 export function rawValue(element) {
   if (element instanceof HTMLElement && element.isContentEditable && !isField(element)) {
-    return element.innerText.replace(/\u00a0/g, ' ').replace(/\n$/, '');
+    return editableText(element);
   }
   if (tagOf(element) === 'li') return ariaValue(element);
   return (isCustom(element) ? hooks.valueProperty(element) : valueProperty(element)) ?? ariaValue(element);
@@ -145,5 +146,5 @@ export function fillMethod(element) {
     if (element.type === 'color' || element.type === 'hidden') return 'script';
     return holdsTypedValue(element) && element.type !== 'file' ? 'type' : null;
   }
-  return isTextArea(element) || (element instanceof HTMLElement && element.isContentEditable) ? 'type' : null;
+  return takesText(element) ? 'type' : null;
 }

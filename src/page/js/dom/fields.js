@@ -1,9 +1,9 @@
-// The page's half of filling fields and choosing options. The keys themselves come from the service.
+// The focus, the caret, and the values that are set by script or committed with arrow keys.
 
 import { dispatchEdits, focusedElement } from '../shared/elements.js';
 import { hooks } from '../shared/hooks.js';
 import { clearCaches } from './cache.js';
-import { fillMethod, holdsTypedValue, isSecret, rawValue, shownValue } from './controls.js';
+import { fillMethod, holdsTypedValue } from './controls.js';
 import { mention } from './describe.js';
 import { notReady } from './not-ready.js';
 import { isEditingHost } from './roles.js';
@@ -27,7 +27,7 @@ function setValueSilently(element, value) {
  * @param {string} text
  * @returns {string | NotReady}
  */
-function acceptedValue(input, text) {
+export function acceptedValue(input, text) {
   const probe = document.createElement('input');
   for (const name of ['type', 'min', 'max', 'step']) if (input.hasAttribute(name)) probe.setAttribute(name, attr(input, name));
   const wanted = text.trim();
@@ -80,8 +80,22 @@ export function relayKeys(field, keys, correct) {
 export function takeFocus(element) {
   if (element instanceof HTMLElement || element instanceof SVGElement) element.focus({ preventScroll: true });
   clearCaches();
-  const focused = focusedElement();
-  return encloses(element, focused) ? null : notReady('refused', `${mention(element)} did not take the focus`);
+  hooks.aimAtFocus();
+  return encloses(element, focusedElement()) ? null : notReady('refused', `${mention(element)} did not take the focus`);
+}
+
+/** @param {Element} field */
+export function caretToEnd(field) {
+  if (isEditingHost(field)) {
+    getSelection()?.selectAllChildren(field);
+    getSelection()?.collapseToEnd();
+  } else if (holdsTypedValue(field) && field.selectionStart !== null) field.setSelectionRange(field.value.length, field.value.length);
+  else if (isInput(field) && field.value && fillMethod(field) === 'type') {
+    // Email and number fields have no selection API, but a new value moves the caret to the end.
+    const { value } = field;
+    setValueSilently(field, '');
+    setValueSilently(field, value);
+  }
 }
 
 /**
@@ -89,57 +103,17 @@ export function takeFocus(element) {
  * @param {Element} element
  */
 export function focusForTyping(element) {
-  if (focusedElement() === element) return null;
+  const hadFocus = focusedElement() === element;
   const refused = takeFocus(element);
-  if (refused) return refused;
-  if (isEditingHost(element)) {
-    getSelection()?.selectAllChildren(element);
-    getSelection()?.collapseToEnd();
-  } else if (holdsTypedValue(element) && element.selectionStart !== null) element.setSelectionRange(element.value.length, element.value.length);
-  else if (isInput(element) && element.value && fillMethod(element) === 'type') {
-    // Email and number fields have no selection API, but a new value moves the caret to the end.
-    const { value } = element;
-    setValueSilently(element, '');
-    setValueSilently(element, value);
-  }
-  return null;
-}
-
-/** @type {WeakMap<Element, string>} Kept here, since it may be a password. */
-const valueBeforeFill = new WeakMap();
-
-/**
- * Focuses a field and, unless appending, selects its content so that what comes next replaces it.
- * @param {Element} field
- * @param {{text: string, append: boolean}} fill
- * @returns {NotReady | {type: boolean, keys: string[]}} Whether to type the text, and keys to press first.
- */
-export function beginFill(field, { text, append }) {
-  const method = fillMethod(field);
-  if (method === 'script') return notReady('needsScript', mention(field));
-  if (isInput(field) && /[\r\n]/.test(text)) return notReady('badValue', 'a one-line field takes no line break; press Enter with send_keys');
-  const checked = isInput(field) && (method === 'step' || (field.type === 'number' && !append)) ? acceptedValue(field, text) : '';
-  if (typeof checked !== 'string') return checked;
-  const refused = append ? focusForTyping(field) : takeFocus(field);
-  if (refused) return refused;
-  const before = rawValue(field) ?? '';
-  valueBeforeFill.set(field, before);
-  if (method === 'step' && isInput(field)) return { type: false, keys: checked === before ? [] : stepTo(field, checked) };
-  if (append) return { type: true, keys: [] };
-  if (holdsTypedValue(field)) field.select();
-  else getSelection()?.selectAllChildren(field);
-  // Keystrokes take far longer than one trusted edit, and without a listener no script can tell them apart.
-  const asOneEdit = text !== '' && holdsTypedValue(field) && !hooks.hearsTyping(field);
-  if (asOneEdit && document.execCommand('insertText', false, text)) return { type: false, keys: [] };
-  const clears = text === '' && (before !== '' || (isInput(field) && field.validity.badInput));
-  return { type: text !== '', keys: clears ? ['Backspace'] : [] };
+  if (!refused && !hadFocus) caretToEnd(element);
+  return refused;
 }
 
 /**
  * @param {HTMLInputElement} input
  * @param {string} value
  */
-function stepTo(input, value) {
+export function stepTo(input, value) {
   const correct = () => input.value !== value && setValueSilently(input, value);
   if (value === '') return relayKeys(input, ['Backspace'], () => setValueSilently(input, ''));
   let upFirst = true;
@@ -158,34 +132,8 @@ function stepTo(input, value) {
 export function fillByScript(field, text) {
   const value = isInput(field) && (VALUE_FORMATS.has(field.type) || field.type === 'range') ? acceptedValue(field, text) : text;
   if (typeof value !== 'string') return value;
-  valueBeforeFill.set(field, rawValue(field) ?? '');
   if (isField(field)) setValueSilently(field, value);
   else field.textContent = value;
   dispatchEdits(field);
   return null;
-}
-
-/** Masks add punctuation and change case, which loses nothing. */
-const withoutFormatting = (/** @type {string} */ text) => text.toLowerCase().replace(/[\s\p{P}\p{Sm}\p{Sc}]/gu, '');
-
-/**
- * Reads a field back, and judges whether it holds what was filled in.
- * @param {Element} field
- * @param {{text: string, append: boolean}} fill
- */
-export function endFill(field, { text, append }) {
-  endKeyRelay();
-  const [value, before] = [rawValue(field) ?? '', valueBeforeFill.get(field) ?? ''];
-  valueBeforeFill.delete(field);
-  let held;
-  if (append && fillMethod(field) === 'type') held = text === '' || (value !== before && withoutFormatting(value).includes(withoutFormatting(text)));
-  else if (value === text) held = true;
-  else if (text === '') held = withoutFormatting(value) === '' || value !== before;
-  else if (before !== '' && value === before + text) held = false;
-  else if (isSecret(field)) held = false;
-  else if (isInput(field) && fillMethod(field) === 'step') held = value === acceptedValue(field, text);
-  else if (value !== '' && Number(value) === Number(text)) held = true;
-  else held = value !== '' && withoutFormatting(value).includes(withoutFormatting(text)) && (value !== before || withoutFormatting(value) === withoutFormatting(text));
-  const limit = holdsTypedValue(field) && field.maxLength >= 0 && value.length >= field.maxLength ? field.maxLength : undefined;
-  return { value: shownValue(field) ?? '', held, limit };
 }

@@ -1,67 +1,98 @@
-// The page can change between the readiness check and the click, if only because the pointer arrives.
-// The guard sees where the press lands, and keeps a stray one from the page so that it can be tried again.
+// A guard rules on each trusted event of one piece of input, before the page hears it, and then says what arrived.
 
+import { JUDGE_EVENT, PASS } from '../shared/gate.js';
 import { hooks } from '../shared/hooks.js';
+import { composedPath, dispatch } from '../shared/natives.js';
 import { clearCaches, framesDrawn } from './cache.js';
-import { faceOf } from './controls.js';
-import { reaches } from './ready.js';
-import { handleOf } from './registry.js';
-import { isFrame } from './tree.js';
-
-const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
-
-/** A guard that outlives its command must not eat a later click. */
-const GUARD_LIFETIME_MS = 10_000;
-
-/** @type {{handle: number, verdict: 'unseen' | 'hit' | 'stopped', stop: AbortController} | null} */
-let clickGuard = null;
 
 /**
- * @param {Element} element
- * @param {Point} point
+ * @typedef {object} Verdict
+ * @property {'delivered' | 'stopped' | 'slipped' | 'strayed' | 'full' | 'unseen' | 'gone'} verdict See guard.rs.
+ * @property {string} [detail]
+ * @property {number} [keys] How many keys arrived.
+ * @property {boolean} [left] The focus is in another document now.
+ * @property {boolean} [held] The field that is being filled holds its text.
+ * @property {Point} [shift] How far the pressed element has moved.
  */
-export function armGuard(element, point) {
-  clickGuard?.stop.abort();
-  const target = faceOf(element);
-  // Input to a frame or a plug-in does not pass through this window.
-  const opaque = isFrame(target) || target.matches('object, embed');
-  /** @type {NonNullable<typeof clickGuard>} */
-  const guard = { handle: handleOf(element), verdict: opaque ? 'hit' : 'unseen', stop: new AbortController() };
-  clickGuard = guard;
-  const expiry = performance.now() + GUARD_LIFETIME_MS;
-  const judge = (/** @type {Event} */ event) => {
-    if (!event.isTrusted || !(event instanceof MouseEvent)) return;
-    if (guard.verdict === 'unseen') {
-      const hit = event.composedPath().find((node) => node instanceof Element);
-      const ours = performance.now() < expiry && Math.hypot(event.clientX - point.x, event.clientY - point.y) < 3;
-      if (hit && reaches(target, hit)) guard.verdict = 'hit';
-      else if (ours) guard.verdict = 'stopped';
+
+const PROBE_EVENT = 'tabwire.probe';
+
+/** @type {Guard | null} */
+let current = null;
+/** A random start keeps one document's numbers from working in the next. */
+let lastId = crypto.getRandomValues(new Uint32Array(1))[0];
+
+export class Guard {
+  id = ++lastId;
+  #stop = new AbortController();
+  /** @type {(delivered: boolean) => void} */
+  #tell = () => {};
+  /** @type {Promise<boolean>} */
+  delivery = new Promise((resolve) => (this.#tell = resolve));
+  /** The input passes no listener of this window, so nothing can be known of it. */
+  blind = false;
+
+  /** Takes the place of any earlier guard. */
+  constructor() {
+    current?.end();
+    current = this;
+    this.listen(window, JUDGE_EVENT, (event) => {
+      event.stopImmediatePropagation();
+      const target = composedPath(event).find((node) => node instanceof Element) ?? document.documentElement;
       clearCaches();
-    }
-    if (guard.verdict !== 'stopped' || performance.now() > expiry) return guard.stop.abort();
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  };
-  for (const type of PRESS_EVENTS) hooks.listen(window, type, judge, { capture: true, signal: guard.stop.signal });
+      hooks.rule(this.judge(JSON.parse(event.detail), target));
+      clearCaches();
+    });
+    // A document whose scripts are disabled calls no listener.
+    this.blind = true;
+    this.listen(window, PROBE_EVENT, () => (this.blind = false));
+    dispatch(window, new Event(PROBE_EVENT));
+    hooks.setGuarded(true);
+  }
+
+  /** @type {(target: EventTarget, type: string, listener: (event: any) => void, capture?: boolean) => void} */
+  listen(target, type, listener, capture = true) {
+    hooks.listen(target, type, listener, { capture, signal: this.#stop.signal });
+  }
+
+  /** @param {InputFacts} _facts @param {Element} _target @returns {Ruling} */
+  judge(_facts, _target) {
+    return PASS;
+  }
+
+  /** @returns {Verdict} */
+  verdict() {
+    return { verdict: 'unseen' };
+  }
+
+  /** Tells the service at once, since what the input does next may end the document. */
+  deliver() {
+    this.#tell(true);
+  }
+
+  /** @returns {Ruling} for input that comes after the guard's own */
+  end() {
+    this.#tell(false);
+    this.#stop.abort();
+    hooks.setGuarded(false);
+    return PASS;
+  }
 }
 
-/**
- * Ends the guard. In a new document there is none: the click led here.
- * @param {number} handle
- */
-async function guardVerdict(handle) {
-  const guard = clickGuard;
-  if (guard?.handle !== handle) return 'hit';
-  if (guard.verdict === 'unseen') await framesDrawn();
-  guard.stop.abort();
-  return guard.verdict;
-}
+/** @type {(id: number) => Promise<boolean> | boolean} */
+export const awaitDelivery = (id) => current?.id === id && (current.blind || current.delivery);
 
 /**
- * Ends the guard and, if the press reached its element, waits for what it started.
- * @param {{handle: number, settle: object | null}} request
+ * Ends a guard and, if its input arrived, waits for what that started.
+ * @param {{id: number, settle: object | null}} request
  */
-export async function settleAfterPress({ handle, settle }) {
-  const verdict = await guardVerdict(handle);
-  return { verdict, report: verdict === 'hit' && settle ? await hooks.settle(settle) : null };
+export async function endGuard({ id, settle }) {
+  const guard = current;
+  if (guard?.id !== id) return { verdict: 'gone' };
+  if (!guard.blind && guard.verdict().verdict === 'unseen') await framesDrawn();
+  clearCaches();
+  const outcome = guard.verdict();
+  guard.end();
+  if (guard.blind && outcome.verdict === 'unseen') outcome.verdict = 'delivered';
+  return { ...outcome, report: outcome.verdict === 'delivered' && settle ? await hooks.settle(settle) : null };
 }

@@ -5,12 +5,17 @@ import { clearCaches, framesDrawn } from './cache.js';
 import { choose, matchesOf } from './choose.js';
 import { faceOf, fieldOf, holdsTypedValue, isSecret, isWidget, shownValue } from './controls.js';
 import { brief } from './describe.js';
+import { editorOf } from './editors.js';
+import { continueFill } from './filling.js';
 import { frameListing } from './frames.js';
-import { armGuard, settleAfterPress } from './guard.js';
+import { awaitDelivery, endGuard } from './guard.js';
 import { drawHighlights } from './highlight.js';
+import { identityOf } from './identity.js';
+import { guardKeys, insertAtCaret } from './key-guard.js';
 import { locatorAt, locatorOf } from './locator.js';
 import { notReady } from './not-ready.js';
 import { MAX_READ_CHARS, operations } from './operations.js';
+import { guardPoint, guardTarget } from './press-guard.js';
 import { readiness } from './ready.js';
 import { handleOf, handles } from './registry.js';
 import { awaitScroll, expectScroll, pageLayout } from './scroll.js';
@@ -18,6 +23,7 @@ import { textOf } from './text.js';
 import { closestDrawn, pageBody } from './tree.js';
 import { dropdownOf, isVisible } from './visibility.js';
 /** @import {Choice} from './choose.js' */
+/** @import {Press} from './press-guard.js' */
 
 /**
  * @typedef {object} ElementRequest
@@ -27,7 +33,7 @@ import { dropdownOf, isVisible } from './visibility.js';
  * @property {unknown} argument
  * @property {boolean} describe Say what was hit, and how to find it again.
  * @property {boolean} first Take the first of several equally good matches.
- * @property {boolean} guard Watch where the next press lands.
+ * @property {Press | null} guard Guard this press on it.
  * @property {boolean} [begin] Open an action that is aimed at the point, or without one at the focus.
  */
 
@@ -50,19 +56,31 @@ async function useElement({ query, needs, operation, argument, describe, first, 
   const choice = query ? choose(query, first) : /** @type {Choice} */ ({ outcome: 'chosen', element: pageBody(), matched: 1 });
   if (choice.outcome !== 'chosen') return choice;
   if (!choice.element) return notReady('missing');
-  const element = needs.field ? fieldOf(choice.element) : choice.element;
+  const element = needs.field ? (editorOf(choice.element) ?? fieldOf(choice.element)) : choice.element;
+  const identity = needs.point ? identityOf(choice.element, query, first) : null;
   const ready = await readiness(element, needs);
   if (ready.outcome === 'miss') return ready;
+  // Scrolling to it may have made it another row.
+  if (identity?.holds() === false) return notReady(query?.parts ? 'detached' : 'stale', 'its element shows another record now');
   const report = describe ? hitReport(element, query) : {};
   const inDropdown = dropdownOf(element) !== null;
   const operate = operation && /** @type {(element: Element, argument: unknown) => any} */ (operations[operation]);
   const value = await operate?.(element, argument);
   if (value?.outcome === 'miss') return value;
   const { point, cover, scrolled } = ready;
-  if (guard && point && !inDropdown) armGuard(element, point);
+  const guardId = guard && point && identity && !inDropdown ? guardTarget(element, point, guard, needs.uncovered ? identity : null) : undefined;
   const facts = { point, scrolled, inDropdown, password: isSecret(element), coveredBy: cover && brief(cover), ...report };
-  const begun = begin ? hooks.begin({ point: point ?? null }) : undefined;
-  return { outcome: 'found', handle: handleOf(element), matched: choice.matched, value, begun, ...facts };
+  const begun = begin ? hooks.begin({ point: point ?? null, guarded: guardId !== undefined }) : undefined;
+  return { outcome: 'found', handle: handleOf(element), matched: choice.matched, value, begun, guard: guardId, ...facts };
+}
+
+/**
+ * Begins a step that presses at a point. A frame there is left to guard the press itself.
+ * @param {{point: Point, press: Press}} request
+ */
+function beginPress(request) {
+  const begun = hooks.begin({ point: request.point, guarded: true });
+  return { begun, locator: locatorAt(request.point), guard: begun.frameOrigin ? null : guardPoint(request) };
 }
 
 /**
@@ -97,7 +115,13 @@ hooks.libraries.dom = {
   probe: uncached(probe),
   frames: uncached(frameListing),
   highlight: drawHighlights,
-  settleAfterPress,
+  beginPress: uncached(beginPress),
+  guardPoint: uncached(guardPoint),
+  guardKeys: uncached(guardKeys),
+  insertAtCaret: uncached(insertAtCaret),
+  continueFill: uncached(continueFill),
+  awaitDelivery,
+  endGuard,
   layout: pageLayout,
   locatorAt: uncached(locatorAt),
   awaitScroll,

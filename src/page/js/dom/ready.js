@@ -4,6 +4,7 @@ import { elementAt } from '../shared/elements.js';
 import { nextFrame } from './cache.js';
 import { faceOf, fillMethod, fillsViewport, isClickable, isWidget } from './controls.js';
 import { brief, mention } from './describe.js';
+import { surfaceOf } from './editors.js';
 import { centreOf, hasSize, intersection, surrounds } from './geometry.js';
 import { animatedMotion, isMoving } from './motion.js';
 import { notReady } from './not-ready.js';
@@ -136,10 +137,12 @@ function aimWithScrolling(target, needs) {
  */
 export function blockingState(element, needs) {
   if (!element.isConnected) return notReady('detached');
-  if (needs.visible && !isLaidOut(faceOf(element))) return notReady('hidden', mention(element));
+  if (needs.visible && !isLaidOut(surfaceOf(element) ?? faceOf(element))) return notReady('hidden', mention(element));
   if (needs.enabled && (isDisabled(element) || (isLabel(element) && element.control?.matches(':disabled')))) return notReady('disabled', mention(element));
   if (!needs.editable) return null;
   if (!fillMethod(element)) return notReady('notEditable', mention(element));
+  // Some fields are read-only until they get the focus, to keep autofill out.
+  if (isReadOnly(element) && element instanceof HTMLElement) element.focus({ preventScroll: true });
   return isReadOnly(element) ? notReady('readOnly', mention(element)) : null;
 }
 
@@ -151,7 +154,7 @@ export function blockingState(element, needs) {
 export async function readiness(element, needs) {
   const blocked = blockingState(element, needs);
   if (blocked || !needs.point) return blocked ?? { outcome: 'ready' };
-  const target = dropdownOf(element) ?? faceOf(element);
+  const target = dropdownOf(element) ?? surfaceOf(element) ?? faceOf(element);
   if (needs.still && (await isMoving(target))) return notReady('moving', mention(element));
   let aimed = aimWithScrolling(target, needs);
   const { scrolled } = aimed;

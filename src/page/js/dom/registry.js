@@ -23,6 +23,12 @@ class Numbering {
     return number;
   }
 
+  /** @param {Element} element */
+  forget(element) {
+    this.#elements.delete(this.#numbers.get(element) ?? -1);
+    this.#numbers.delete(element);
+  }
+
   /** @param {number} number */
   find(number) {
     const element = this.#elements.get(number)?.deref();

@@ -10,6 +10,7 @@ import { contentName, hintOf, nameOf } from './names.js';
 import { optionText } from './options.js';
 import { EVERYWHERE, Outline } from './outline.js';
 import { handleOf, indices } from './registry.js';
+import { isRecycled, rememberRows } from './rows.js';
 import { ariaState, checkedState, isEditingHost, isReadOnly, isToggleInput } from './roles.js';
 import { outOfView, pageScroller } from './scroll.js';
 import { attribute, inertText } from './snapshot-syntax.js';
@@ -146,6 +147,7 @@ export function takeSnapshot(root, options) {
     let { text } = entry;
     if (element && reason === 'frame') frameViews.push({ handle: handleOf(element), view: frameView(element, entry.clip, placement) });
     else if (element && reason !== 'image') {
+      if (indices.numberOf(element) !== undefined && isRecycled(element)) indices.forget(element);
       let index = indices.numberOf(element);
       if (index === undefined && !(isField(element) || tagOf(element) === 'button' ? matchesCss(element, ':disabled') : false)) {
         index = indices.assign(element, nextIndex++);
@@ -168,6 +170,7 @@ export function takeSnapshot(root, options) {
     lines.push(line);
     length += (/[\ud800-\udbff]/.test(line) ? [...line] : line).length + 1;
   }
+  rememberRows(controls);
   const numbers = controls.map((element) => indices.numberOf(element) ?? 0);
   const { above, below } = outOfView(pageScroller());
   return {

@@ -7,13 +7,13 @@ import { boxOf } from './visibility.js';
 
 /**
  * @param {Element} element
- * @param {{button: number, count: number}} click
+ * @param {{button: number, count: number, keys: EventModifierInit}} click
  */
-export function clickByScript(element, { button, count }) {
+export function clickByScript(element, { button, count, keys }) {
   const { x, y } = centreOf(boxOf(element));
   /** @type {(type: string, detail: number) => boolean} */
   const fire = (type, detail) => {
-    const init = { bubbles: true, cancelable: true, composed: true, view: window, clientX: x, clientY: y, button, detail };
+    const init = { bubbles: true, cancelable: true, composed: true, view: window, clientX: x, clientY: y, button, detail, ...keys };
     return element.dispatchEvent(type.startsWith('pointer') ? new PointerEvent(type, { ...init, pointerType: 'mouse', isPrimary: true }) : new MouseEvent(type, init));
   };
   const last = ['click', 'auxclick', 'contextmenu'][button];

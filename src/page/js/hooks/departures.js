@@ -29,6 +29,7 @@ function outcomeOf({ event, source }) {
   if (isLink && hasAttribute(source, 'download')) return 'download';
   const [base] = querySelectorAll(document, 'base[target]');
   const target = getAttribute(source, 'target') ?? (base ? getAttribute(base, 'target') : null);
+  if (event instanceof MouseEvent && (event.ctrlKey || event.metaKey || event.shiftKey)) return 'window';
   if (target?.toLowerCase() === '_blank') return 'window';
   const staysPut = isLink ? source.hash && source.href.split('#')[0] === location.href.split('#')[0] : getAttribute(source, 'method') === 'dialog';
   const inThisWindow = !target || ['_self', '_top', '_parent'].includes(target);

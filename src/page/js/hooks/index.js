@@ -10,7 +10,8 @@ import { action } from './causes.js';
 import { cspViolations, documentId, hookConsole, hookDialogs, takeLines } from './console.js';
 import { hookDepartures } from './departures.js';
 import { awaitDocument, hookRedirects, navigation, pageUrl } from './document.js';
-import { clickHandlerTest, hearsTyping, hookListeners, positionsOf } from './listeners.js';
+import { aimAtFocus, copiedFrom, countTurnedAway, resetGate, rule, setGuarded, takeAimedFocus } from './gate.js';
+import { clickHandlerTest, hookListeners, positionsOf } from './listeners.js';
 import { hookRendering, stopObserving } from './rendering.js';
 import { beginAction, listenToWindow, openLoad, settleAction } from './settle.js';
 import { requestState, traffic } from './traffic.js';
@@ -27,6 +28,7 @@ const libraries = {
     describeFocus,
     scrollPane,
     takeLines,
+    countTurnedAway,
     aimedElement: (/** @type {{point: Point | null}} */ { point }) => aimedElement(point),
     insertText: (/** @type {{text: string}} */ { text }) => execCommand(document, 'insertText', false, text),
     describePage: () => ({ url: pageUrl(), title: pageTitle() }),
@@ -43,6 +45,7 @@ function renew() {
   listen(window, CONNECT_EVENT, onConnect);
   if (hookedDocument !== document) {
     hookedDocument = document;
+    resetGate();
     stopObserving();
     listenToWindow();
     if (!action) openLoad();
@@ -55,7 +58,11 @@ const services = {
   renew,
   begin: beginAction,
   settle: settleAction,
-  hearsTyping,
+  setGuarded,
+  rule,
+  aimAtFocus,
+  takeAimedFocus,
+  copiedFrom,
   valueProperty,
   hasShadowHosts: () => selectIn(document, '*').some(shadowRootOf),
   cspViolations: () => cspViolations,
@@ -87,6 +94,7 @@ export const installedHooks = {
 };
 
 Object.defineProperty(window, Symbol.for('tabwire.hooks'), { value: installedHooks });
+resetGate();
 hookListeners();
 hookTimers();
 hookRequests();

@@ -1,8 +1,7 @@
 // Knows what the page listens to. Handler properties and the records of libraries exist only in the page's world.
 
-import { parentOf, selectIn } from '../shared/elements.js';
+import { selectIn } from '../shared/elements.js';
 import { getAttribute, hasAttributes, shadowRootOf } from '../shared/natives.js';
-import { trackedFromStart } from './traffic.js';
 import { wrap } from './wrap.js';
 
 /** @typedef {{own: number[], shadows: [number, Positions][]}} Positions Elements and hosts, by their order in a tree. */
@@ -11,25 +10,19 @@ const CLICK_EVENTS = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'poin
 /** @type {WeakSet<object>} */
 const clickable = new WeakSet();
 
-/** The events by which a page could tell keystrokes from one edit. */
-const TYPING_EVENTS = ['keydown', 'keypress', 'keyup', 'beforeinput', 'textInput', 'input', 'selectionchange'];
-let listensToTyping = !trackedFromStart;
+/** @type {WeakSet<object>} */
+const hearsClick = new WeakSet();
 
 export function hookListeners() {
   wrap(EventTarget.prototype, 'addEventListener', (call, args, target) => {
     if (CLICK_EVENTS.has(args[0]) && target instanceof Element) clickable.add(target);
-    listensToTyping ||= TYPING_EVENTS.includes(args[0]);
+    if (args[0] === 'click' && target instanceof Element) hearsClick.add(target);
     return call(...args);
   });
 }
 
-/** @param {Element} field */
-export function hearsTyping(field) {
-  /** @type {any[]} */
-  const path = [window, document];
-  for (let step = /** @type {Element | null} */ (field); step; step = step.assignedSlot ?? parentOf(step)) path.push(step);
-  return listensToTyping || path.some((target) => TYPING_EVENTS.some((type) => target[`on${type}`]));
-}
+/** @type {(path: any[]) => number} The position in an event's path of the first element that listens for `click`. */
+export const clickListenerDepth = (path) => path.findIndex((node) => node instanceof Element && (hearsClick.has(node) || getAttribute(node, 'onclick') || Reflect.get(node, 'onclick')));
 
 /**
  * Hooks that arrive after the page's scripts miss their listeners, so the records of jQuery and D3 count too.

@@ -1,12 +1,13 @@
 // Opens an action, and reports when its work has ended. The service owns the deadlines: each call waits one slice.
 
 import { hasFocus, listen, native, unlisten } from '../shared/natives.js';
-import { aimedFrameOrigin, describeFocus } from './aim.js';
+import { aimedElement, aimedFrameOrigin, describeFocus } from './aim.js';
 import { action, closeAction, nextProgress, openAction, wake } from './causes.js';
 import { onError, onRejection, onViolation, pushLines, takeLines } from './console.js';
 import { onActivation, onUnload, takeDepartures } from './departures.js';
 import { ERROR_PAGE, pageUrl } from './document.js';
 import { listenForFocus } from './focus.js';
+import { aimGate, listenAtGate } from './gate.js';
 import { causedAnimations, lastAnyMutation, lastScriptArrival, noteScripts, observing, onScroll, runningAnimations, startObserving, stopObserving } from './rendering.js';
 import { nextFrame, nextTask, now } from './schedule.js';
 import { STILL_TIME } from './work.js';
@@ -43,6 +44,7 @@ function watchAction() {
 
 /** Called again before each action, since `document.open()` erases the window's listeners. */
 export function listenToWindow() {
+  listenAtGate();
   listen(window, 'error', onError);
   listen(window, 'unhandledrejection', onRejection);
   listen(window, 'pagehide', pushLines);
@@ -62,13 +64,15 @@ export function openLoad() {
   listen(window, 'load', () => native.setTimeout(forget, LOAD_TRACKING_TIME), { once: true });
 }
 
-/** @param {{point: Point | null}} aim without a point, input goes to the focus */
-export function beginAction({ point }) {
+/** @param {{point: Point | null, guarded?: boolean}} aim without a point, input goes to the focus */
+export function beginAction({ point, guarded }) {
   endAction();
   listenToWindow();
   openAction(ACTION_HORIZON).oldAnimations = new Set(runningAnimations());
   watchAction();
-  return { url: pageUrl(), hasFocus: hasFocus(document), focused: describeFocus(), frameOrigin: aimedFrameOrigin(point) };
+  const frameOrigin = aimedFrameOrigin(point);
+  aimGate(aimedElement(point), Boolean(guarded), frameOrigin !== null);
+  return { url: pageUrl(), hasFocus: hasFocus(document), focused: describeFocus(), frameOrigin };
 }
 
 /** @param {Action} current @returns {{pending: string[], recheckIn: number}} */

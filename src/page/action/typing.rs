@@ -1,0 +1,161 @@
+//! Keys and typed text. The page checks that each key goes where the first was aimed (js/dom/key-guard.js).
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::{
+    Action, Aim,
+    guard::{Outcome, Verdict, replaced},
+};
+use crate::{
+    backend::{Input, SHIFT},
+    error::{Code, Effect, Result},
+    page::{keys, libraries::DOM},
+};
+
+/// How many keys are sent between two checks.
+const MAX_PIECE_KEYS: usize = 64;
+
+/// What a guard is to expect; `Keys` in key-guard.js says what each means.
+#[derive(Clone, Copy, Default, Serialize)]
+pub(super) struct Keys {
+    pub count: usize,
+    pub text: bool,
+    pub content: bool,
+    pub sensitive: bool,
+    pub resumed: bool,
+    pub patient: bool,
+    /// How many characters of the text have arrived before.
+    #[serde(skip)]
+    pub typed: usize,
+}
+
+impl Keys {
+    /// The key that types a character.
+    fn chord(self, character: char) -> Option<Vec<char>> {
+        match character {
+            '\n' | '\r' if self.content => Some(vec![SHIFT, keys::ENTER]),
+            '\n' | '\r' => Some(vec![keys::ENTER]),
+            '\t' if !self.content => Some(vec![keys::TAB]),
+            other => (!keys::is_reserved(other) && !other.is_control()).then(|| vec![other]),
+        }
+    }
+}
+
+impl Outcome {
+    /// Fails unless all keys arrived, or were held back on purpose.
+    fn or_failure(self, how: Keys) -> Result<Self> {
+        let error = match self.verdict {
+            Verdict::Delivered | Verdict::Full => return Ok(self),
+            Verdict::Gone => replaced(),
+            Verdict::Unseen => Code::ActionUncertain.error("not every key reached the page"),
+            _ => {
+                let effect = if self.keys == 0 { Effect::NotRun } else { Effect::Ran };
+                Code::ActionFailed.error(format!("the keys were stopped, since {}", self.detail)).with_effect(effect)
+            }
+        };
+        Err(if how.text { error.with("typed", how.typed + self.keys) } else { error })
+    }
+}
+
+impl Action {
+    /// Presses a chord from `keys::chord`.
+    pub async fn press(&mut self, chord: &[char], repeat: usize) -> Result<()> {
+        self.send_keys(&keys::press(chord).repeat(repeat), Keys::default()).await.map(drop)
+    }
+
+    /// Presses keys that the page code has named, in the element that it has focused.
+    pub(super) async fn press_named(&mut self, names: &[String]) -> Result<()> {
+        let keys = names.iter().map(|name| keys::key(name)).collect::<Result<Vec<_>>>()?;
+        let steps: Vec<_> = keys.into_iter().flat_map(|key| keys::press(&[key])).collect();
+        if steps.is_empty() { Ok(()) } else { self.send_keys(&steps, Keys::default()).await.map(drop) }
+    }
+
+    /// Types text key by key. A line break is Enter, and a tab is Tab.
+    pub async fn type_text(&mut self, text: &str, delay: Option<Duration>) -> Result<()> {
+        self.type_as(text, delay, Keys::default()).await.map(drop)
+    }
+
+    /// Puts text at the caret without keys.
+    pub async fn insert_by_script(&self, text: &str) -> Result<()> {
+        self.insert(text, Keys::default()).await.map(drop)
+    }
+
+    /// Says whether a field that is being filled holds its text afterwards.
+    pub(super) async fn type_as(&mut self, text: &str, delay: Option<Duration>, how: Keys) -> Result<bool> {
+        let mut how = Keys { text: true, patient: true, sensitive: self.sensitive || self.focused.password, ..how };
+        let characters: Vec<char> = text.replace("\r\n", "\n").chars().collect();
+        let mut held = false;
+        while let rest @ [_, ..] = &characters[how.typed..] {
+            let limit = if how.sensitive || delay.is_some() { 1 } else { MAX_PIECE_KEYS };
+            // A Tab may lead into another frame, which must then be aimed at.
+            let piece = rest.split_inclusive(|character| *character == '\t').next().unwrap_or(rest);
+            let chords: Vec<_> = piece.iter().take(limit).map_while(|character| how.chord(*character)).collect();
+            let (outcome, sent) = if chords.is_empty() {
+                let run: String = rest.iter().take_while(|character| how.chord(**character).is_none()).collect();
+                (self.insert(&run, how).await?, run.chars().count())
+            } else {
+                let stroke = |chord: &Vec<char>| keys::press(chord).into_iter().chain(delay.map(Input::Pause));
+                (self.send_keys(&chords.iter().flat_map(stroke).collect::<Vec<_>>(), how).await?, chords.len())
+            };
+            (held, how.resumed) = (outcome.held, true);
+            if outcome.verdict == Verdict::Full {
+                // A field that is still full once the page has settled is left to refuse the rest.
+                (how.typed, how.patient) = (how.typed + outcome.keys, outcome.keys > 0);
+                self.resume_after_settling().await?;
+                continue;
+            }
+            how.typed += sent;
+            if outcome.left && rest[sent - 1] == '\t' && sent < rest.len() {
+                self.follow_tab(how.typed).await?;
+                how.resumed = false;
+            }
+        }
+        Ok(held)
+    }
+
+    /// Lets the page finish, and begins another step in the same frame.
+    pub(super) async fn resume_after_settling(&mut self) -> Result<()> {
+        let frame = self.frame().clone();
+        self.settle_step().await?;
+        self.begin(Aim::Frame(frame)).await
+    }
+
+    async fn follow_tab(&mut self, typed: usize) -> Result<()> {
+        let documents = self.page().state().documents;
+        self.settle_step().await?;
+        self.begin(Aim::Focus).await?;
+        if self.sensitive || self.page().state().documents != documents {
+            return Err(Code::ActionFailed
+                .error("a Tab led to another document, which got none of the text")
+                .with("typed", typed));
+        }
+        Ok(())
+    }
+
+    async fn insert(&self, text: &str, how: Keys) -> Result<Outcome> {
+        let request = json!({"text": text, "resumed": how.resumed});
+        self.dom
+            .progress
+            .attempt(async { self.frame().call::<Outcome>(&DOM, "insertAtCaret", request).await?.or_failure(how) })
+            .await
+    }
+
+    async fn send_keys(&mut self, steps: &[Input], how: Keys) -> Result<Outcome> {
+        let (frame, input) = (self.frame().clone(), self.place(steps)?);
+        let guard = match frame.call(&DOM, "guardKeys", json!(Keys { count: input.presses(), ..how })).await {
+            Err(error) if error.code == Code::PageNavigating => None,
+            guard => guard?,
+        };
+        let progress = self.dom.progress.clone();
+        let sending = async {
+            match guard {
+                Some(guard) => self.send_guarded(guard, &frame, input, None).await?.or_failure(how),
+                None => Outcome { verdict: Verdict::Gone, ..Outcome::default() }.or_failure(how),
+            }
+        };
+        progress.attempt(sending).await
+    }
+}
