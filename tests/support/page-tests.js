@@ -9,6 +9,8 @@ function pageOf(world) {
     wire: world.wire,
     ok: task.call,
     fails: task.fails,
+    send: task.send,
+    run: async (body) => (await task.call('execute_js', { body })).result,
     /** The URL of a page with this HTML, on the other origin if `foreign`. */
     serve: (html, { foreign, headers } = {}) => world.site.page(html, { headers, origin: foreign ? world.site.b : world.site.a }),
     show: (html, options) => task.call('navigate', { url: page.serve(html, options), waitUntil: 'load' }),

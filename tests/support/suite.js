@@ -11,7 +11,7 @@ import { startSite } from './site.js';
  */
 export function forEachTarget(title, define, options = {}) {
   for (const target of options.targets ?? TARGETS) {
-    describe(`${title} [${target.name}]`, { timeout: 600_000 }, () => {
+    describe(`${title} [${target.name}]`, { timeout: options.timeout ?? 600_000 }, () => {
       const { test, assertAllDefined } = expectFailures(title, target.name);
       const world = {
         ...target,

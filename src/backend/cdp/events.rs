@@ -38,6 +38,8 @@ pub enum Event {
     FrameAttached { frame_id: String, parent_frame_id: String },
     #[serde(rename = "Page.frameNavigated")]
     FrameNavigated { frame: Frame },
+    #[serde(rename = "Page.frameRequestedNavigation")]
+    NavigationRequested { url: String, disposition: String },
     #[serde(rename = "Target.receivedMessageFromTarget")]
     NestedMessage { session_id: String, message: String },
     #[serde(rename = "Target.targetCreated")]

@@ -27,6 +27,7 @@ pub struct DevTools<T>(pub T);
 pub struct TargetInfo {
     pub target_id: String,
     pub opener_id: Option<String>,
+    pub url: String,
 }
 
 /// DevTools refuses a null where a field is optional.

@@ -37,6 +37,7 @@ const CAPABILITIES: Capabilities = Capabilities {
 const EVENTS: &[&str] = &[
     "goog:cdp.Inspector.targetCrashed",
     "goog:cdp.Page.frameAttached",
+    "goog:cdp.Page.frameRequestedNavigation",
     "goog:cdp.Target.targetCreated",
     // Addressed by context, a script never runs in a popup or frame that has kept the realm of its first, blank document.
     "script.realmCreated",

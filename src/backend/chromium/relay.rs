@@ -103,6 +103,8 @@ struct Sessions {
     discovery_session: Option<String>,
     /// A new discovery session reports the open popups again.
     popups: HashSet<WindowId>,
+    /// A link that opens by a middle or a modified click names no opener, so its URL tells who asked for it.
+    requested: Option<(String, WindowId)>,
 }
 
 #[derive(Deserialize)]
@@ -193,10 +195,17 @@ impl Vendor for Listener {
             translator.report_traffic(traffic, frame.as_deref());
         }
         let event = match event {
-            Event::TargetCreated { target_info: TargetInfo { target_id, opener_id: Some(opener) } } => {
-                let window = WindowId::from(target_id);
-                if self.sessions.lock().popups.insert(window.clone()) {
-                    translator.events.window_opened(window, Some(translator.window_of(&opener)));
+            Event::NavigationRequested { url, disposition } if disposition.starts_with("new") => {
+                let opener = self.window_of(&session);
+                return self.sessions.lock().requested = opener.map(|opener| (url, opener));
+            }
+            Event::TargetCreated { target_info: TargetInfo { target_id, opener_id, url } } => {
+                let (window, mut sessions) = (WindowId::from(target_id), self.sessions.lock());
+                let asker = sessions.requested.take_if(|(wanted, _)| *wanted == url).map(|(_, asker)| asker);
+                let opener = opener_id.map(|opener| translator.window_of(&opener)).or(asker);
+                if opener.is_some() && sessions.popups.insert(window.clone()) {
+                    drop(sessions);
+                    translator.events.window_opened(window, opener);
                 }
                 return;
             }

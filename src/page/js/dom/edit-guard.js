@@ -3,9 +3,10 @@
 // The text stays in this document, wherever the key may stray.
 
 import { focusedElement } from '../shared/elements.js';
-import { BLOCK, PASS } from '../shared/gate.js';
+import { BLOCK, HIDE, PASS } from '../shared/gate.js';
 import { execCommand } from '../shared/natives.js';
 import { holdsTypedValue } from './controls.js';
+import { isEditor } from './editors.js';
 import { KeyGuard } from './key-guard.js';
 import { isTextArea } from './tree.js';
 /** @import {Typing} from './key-guard.js' */
@@ -56,6 +57,9 @@ export class EditGuard extends KeyGuard {
     // The real clipboard stays out, whatever the page did with the `paste`.
     if (facts.inputType === 'insertFromPaste') return BLOCK;
     if (facts.type === 'keyup' && this.made) this.deliver();
+    // An editor might type the key itself.
+    const isCarrier = this.arrived === this.keys.count && ['keydown', 'keypress'].includes(facts.type);
+    if (isCarrier && this.carrier === 'beforeinput' && isEditor(this.typing.field)) return HIDE;
     if (facts.type !== this.carrier) return PASS;
     if (this.carrier === 'beforeinput') selectContent(this.typing.field);
     this.made = true;

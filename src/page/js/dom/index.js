@@ -58,10 +58,9 @@ async function useElement({ query, needs, operation, argument, describe, first, 
   if (!choice.element) return notReady('missing');
   const element = needs.field ? (editorOf(choice.element) ?? fieldOf(choice.element)) : choice.element;
   const identity = needs.point ? identityOf(choice.element, query, first) : null;
-  const ready = await readiness(element, needs);
+  const recheck = () => (identity?.holds() === false ? notReady(query?.parts ? 'detached' : 'stale', 'its element shows another record now') : null);
+  const ready = await readiness(element, needs, recheck);
   if (ready.outcome === 'miss') return ready;
-  // Scrolling to it may have made it another row.
-  if (identity?.holds() === false) return notReady(query?.parts ? 'detached' : 'stale', 'its element shows another record now');
   const report = describe ? hitReport(element, query) : {};
   const inDropdown = dropdownOf(element) !== null;
   const operate = operation && /** @type {(element: Element, argument: unknown) => any} */ (operations[operation]);

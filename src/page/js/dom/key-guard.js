@@ -9,7 +9,7 @@ import { mention } from './describe.js';
 import { takesText } from './editors.js';
 import { Guard } from './guard.js';
 import { isDisabled, isReadOnly, roleOf } from './roles.js';
-import { attr, isFrame, isInput, pageBody, selectAll } from './tree.js';
+import { attr, isFrame, isInput, isSelect, pageBody, selectAll } from './tree.js';
 import { boxOf, isLaidOut } from './visibility.js';
 /** @import {Verdict} from './guard.js' */
 
@@ -82,7 +82,7 @@ export class Typing {
     const isSegment = roleOf(field) === 'spinbutton' && roleOf(next) === 'spinbutton' && !isInput(field);
     const movedOn = this.begun && (isSegment || (isFull(field) && isSameKind(field, next) && precedes(field, next)));
     // Outside a field, keys are shortcuts, and may open one.
-    if (!(this.mayMove || redrawn || movedOn || (this.begun && !takesText(field)))) return false;
+    if (!(this.mayMove || redrawn || movedOn || (this.begun && !takesText(field) && !isSelect(field)))) return false;
     if (redrawn) this.fields.pop();
     this.fields.push(next);
     this.field = next;
@@ -141,8 +141,11 @@ export class KeyGuard extends Guard {
     if (this.refusal) return BLOCK;
     const isStroke = type === 'keydown' && !MODIFIERS.includes(key);
     if (isStroke && this.arrived >= this.keys.count) return this.end();
-    if ((this.keys.text || this.arrived === 0) && !this.#follows(target)) {
-      return type === 'keyup' ? BLOCK : this.refuse('strayed', `the focus moved to ${mention(target)}`);
+    // A `paste` goes to the element at the caret.
+    const focused = type === 'paste' ? (focusedElement() ?? target) : target;
+    const staysPut = this.keys.text || this.arrived === 0 || (type === 'keyup' && isSelect(this.typing.field));
+    if (staysPut && !this.#follows(focused)) {
+      return type === 'keyup' ? BLOCK : this.refuse('strayed', `the focus moved to ${mention(focused)}`);
     }
     if (isStroke && this.keys.text && this.#refusesText(key)) return BLOCK;
     if (isStroke) this.#count(key);

@@ -78,6 +78,11 @@ class PressGuard extends Guard {
     return hit !== null && (this.target === null || (this.target.isConnected && reaches(this.target, hit)));
   }
 
+  /** A captured pointer's events go to the element that captured it. @param {Element} hit */
+  #arrives(hit) {
+    return (this.target !== null && reaches(this.target, hit)) || this.#isUnderPointer();
+  }
+
   /** @returns {string} why the target cannot take the click now, if it cannot */
   #obstacle() {
     if (this.anywhere || !this.target) return '';
@@ -92,6 +97,7 @@ class PressGuard extends Guard {
     const isDown = facts.type.endsWith('down');
     if (this.#state === 'aimed') return isDown ? this.#judgePress(facts, hit) : BLOCK;
     if (facts.type === 'pointerdown') return this.#judgeNextPress(hit);
+    if (isDown && this.#state === 'pressed' && !this.#arrives(hit)) return BLOCK;
     if (isDown) return this.press.resumed && this.#presses === 1 ? HIDE : PASS;
     if (this.#state === 'pressed') return this.#judgeRelease(hit);
     return facts.type === 'click' ? this.#finish() : PASS;
@@ -126,9 +132,7 @@ class PressGuard extends Guard {
     const { target } = this;
     if (!target || !this.#pressed) return PASS;
     const { control, states, awaitsClick } = this.#pressed;
-    // A captured pointer's events go to the element that captured it.
-    const arrives = reaches(target, hit) || this.#isUnderPointer();
-    const obstacle = arrives ? this.#obstacle() : this.#shift() ? 'it moved' : isLaidOut(target) ? `${mention(hit)} covered it` : 'it went away';
+    const obstacle = this.#arrives(hit) ? this.#obstacle() : this.#shift() ? 'it moved' : isLaidOut(target) ? `${mention(hit)} covered it` : 'it went away';
     if (!obstacle) {
       this.#state = 'released';
       return PASS;

@@ -149,9 +149,10 @@ export function blockingState(element, needs) {
 /**
  * @param {Element} element
  * @param {Actionability} needs
+ * @param {() => NotReady | null} [recheck] Says whether the element has stopped being the one that was meant.
  * @returns {Promise<NotReady | {outcome: 'ready', point?: Point, cover?: Element, scrolled?: boolean}>}
  */
-export async function readiness(element, needs) {
+export async function readiness(element, needs, recheck) {
   const blocked = blockingState(element, needs);
   if (blocked || !needs.point) return blocked ?? { outcome: 'ready' };
   const target = dropdownOf(element) ?? surfaceOf(element) ?? faceOf(element);
@@ -161,6 +162,8 @@ export async function readiness(element, needs) {
   if (scrolled) {
     // Scroll handlers run with the next frame, and may pin a header or recycle the rows of a list.
     await nextFrame();
+    const changed = recheck?.();
+    if (changed) return changed;
     aimed = aimWithScrolling(target, needs);
     if (needs.still && animatedMotion(target) === 'certain') return notReady('moving', mention(element));
   }

@@ -25,7 +25,9 @@ function fitsMask(value, text) {
     if (holdsInOrder(shown, gap)) return true;
     // A mask has its own way to set groups of digits apart.
     if (i === 0 || i === last) return /^[()]$/.test(gap) && got.gaps.some(Boolean);
-    return shown !== '' && /\d/.test(wanted.signs[i - 1] + wanted.signs[i]) && SEPARATORS.test(gap) && SEPARATORS.test(shown);
+    const bare = gap.replace(/[()]/g, '');
+    const isDropped = shown === '' || (shown !== bare && holdsInOrder(bare, shown));
+    return !isDropped && /\d/.test(wanted.signs[i - 1] + wanted.signs[i]) && SEPARATORS.test(gap) && SEPARATORS.test(shown);
   });
 }
 
