@@ -23,6 +23,8 @@ pub struct Capabilities {
     pub locale_per_process: bool,
     /// Input sent to a window does not reach its cross-origin frames; it must be sent to the frame.
     pub input_per_frame: bool,
+    /// The preload script runs in cross-origin frames too.
+    pub hooks_in_foreign_frames: bool,
     /// Only one window has the focus, and the others fire no focus events.
     pub single_focus: bool,
     /// Trusted input starts HTML drag and drop.

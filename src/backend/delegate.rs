@@ -104,6 +104,10 @@ pub trait TabDelegate: Send + Sync {
 
     /// Sends trusted input. Points are relative to `frame`.
     async fn perform(&self, frame: &FrameId, steps: &[Input]) -> Result<()>;
+    /// Whether a document, which may be gone, has left this trace (js/hooks/trace.js). Concurrent wires need none.
+    async fn has_trace(&self, _trace: u64) -> Result<bool> {
+        Ok(false)
+    }
     /// Inserts text at the caret as an input method does, and says whether the browser can.
     async fn insert_text(&self, text: &str) -> Result<bool>;
     async fn capture(&self, region: Option<Rect>) -> Result<Capture>;

@@ -18,7 +18,10 @@ use super::{
     Capabilities, Capture, Destination, FrameId, NavigationEnd, NodeId, PrintOptions, Rect, Setting, TabDelegate,
     Viewport, WindowEvent, WindowId, World, browser::Backend, tab_state::TabState,
 };
-use crate::error::{Code, Result};
+use crate::{
+    error::{Code, Result},
+    poll::Poll,
+};
 
 const MAX_TRIES_ACROSS_NAVIGATIONS: usize = 50;
 /// The next document usually announces itself sooner.
@@ -210,6 +213,17 @@ impl Tab {
     /// Evaluates an expression that yields a frame element or null.
     pub async fn child_frame(&self, frame: &FrameId, world: World, expression: &str) -> Result<Option<FrameId>> {
         self.while_alive(self.backend.wire.child_frame(frame, world, expression)).await
+    }
+
+    /// Whether a document has left a trace, or does within `limit`.
+    pub async fn has_trace(&self, trace: u64, limit: Duration) -> Result<bool> {
+        let mut poll = Poll::new(limit);
+        while poll.is_due().await {
+            if self.repeatable(|| self.delegate.has_trace(trace)).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Puts files of the browser's own disk into a file input.

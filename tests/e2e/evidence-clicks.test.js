@@ -88,6 +88,17 @@ pageTests('evidence of clicks', (test) => {
     }
   });
 
+  test('a click that leads to an error page, or away from a frame, is known to have arrived', async (page) => {
+    await page.show('<a href="http://127.0.0.1:9/">Nowhere</a>');
+    await page.click('a');
+    const next = page.serve('<title>Next</title>');
+    for (const target of ['_self', '_top']) {
+      await page.show(`<iframe src="${page.serve(`<a href="${next}" target=${target}>On</a>`, { foreign: true })}"></iframe>`);
+      await page.click('iframe >> a');
+    }
+    assert.equal(await page.title(), 'Next');
+  });
+
   test('holds modifiers during a click, and no longer', async (page) => {
     await page.show(`<button style="width:99px;height:99px" onclick="document.title += ' ' + [event.shiftKey, event.altKey, event.ctrlKey].map(Number).join('')">Go</button>`);
     await page.click('button', { modifiers: ['Shift', 'alt'] });

@@ -117,7 +117,8 @@ forEachTarget('a secret', (world) => {
         await task.call('click_element_by_selector', { selector: 'input' });
         const reply = await task.send(method, { ...params, secret: 'KEY' });
         // Filling is one edit, which is over before the page can act.
-        if (method === 'input_text_by_selector' || way !== 'navigates') assert.equal(reply.ok, method === 'input_text_by_selector', reply.msg);
+        if (method === 'input_text_by_selector') assert.ok(reply.ok, reply.msg);
+        if (reply.ok && way !== 'navigates') assert.equal((await task.call('execute_js', { body: 'document.querySelector("input").value.length' })).result, SECRET.length);
         await task.call('execute_js', { body: 'await fetch("/ok"); return 0' });
         assert.deepEqual(world.site.requests.filter((path) => path.startsWith('/stolen')), [], method);
       }

@@ -30,6 +30,7 @@ const CAPABILITIES: Capabilities = Capabilities {
     isolated_world: true,
     reports_history_moves: false,
     drag_spans_calls: true,
+    hooks_in_foreign_frames: true,
     first_window_usable: true,
     ..super::classic::CAPABILITIES
 };

@@ -30,6 +30,7 @@ pub const CAPABILITIES: Capabilities = Capabilities {
     color_scheme: true,
     locale_per_process: true,
     input_per_frame: false,
+    hooks_in_foreign_frames: false,
     single_focus: false,
     html_drag: true,
     // chromedriver forgets the held button between two requests.
@@ -39,6 +40,10 @@ pub const CAPABILITIES: Capabilities = Capabilities {
     first_window_usable: false,
     downloads_named_by_key: true,
 };
+
+/// How js/hooks/trace.js begins its lines.
+const TRACE: &str = "tabwire:trace ";
+const KEPT_TRACES: usize = 256;
 
 pub fn connect(Parts { session, events, preload }: Parts) -> Delegates {
     let log = Arc::<PerformanceLog>::default();
@@ -67,7 +72,13 @@ struct Chromium {
 impl BrowserDelegate for Chromium {
     fn tab(&self, window: &WindowId) -> Arc<dyn TabDelegate> {
         let (classic, window) = (self.classic.clone(), window.clone());
-        Arc::new(ChromiumTab { classic, window, preload: self.preload, preload_ids: Mutex::default() })
+        Arc::new(ChromiumTab {
+            classic,
+            window,
+            log: self.log.clone(),
+            preload: self.preload,
+            preload_ids: Mutex::default(),
+        })
     }
 
     fn network(&self) -> Option<Arc<dyn Network>> {
@@ -106,6 +117,7 @@ impl BrowserDelegate for Chromium {
 struct ChromiumTab {
     classic: Classic,
     window: WindowId,
+    log: Arc<PerformanceLog>,
     preload: &'static str,
     preload_ids: Mutex<Vec<String>>,
 }
@@ -156,6 +168,18 @@ impl TabDelegate for ChromiumTab {
         self.classic.perform(frame, steps).await
     }
 
+    async fn has_trace(&self, trace: u64) -> Result<bool> {
+        let read_log = || RawCommand::post("se/log", json!({"type": "browser"}));
+        let entries: Vec<LogEntry> = self.enter().await?.call(read_log).await?;
+        // Reading empties the log of every tab.
+        let mut traces = self.log.traces.lock();
+        let trace_in = |entry: &LogEntry| entry.message.split_once(TRACE)?.1.trim_end_matches('"').parse::<u64>().ok();
+        traces.extend(entries.iter().filter_map(trace_in));
+        let surplus = traces.len().saturating_sub(KEPT_TRACES);
+        traces.drain(..surplus);
+        Ok(traces.contains(&trace))
+    }
+
     async fn insert_text(&self, text: &str) -> Result<bool> {
         DevTools(&mut self.enter().await?).insert_text(text).await.map(|()| true)
     }
@@ -174,6 +198,7 @@ impl TabDelegate for ChromiumTab {
 #[derive(Default)]
 struct PerformanceLog {
     downloads: Mutex<DownloadBehavior>,
+    traces: Mutex<Vec<u64>>,
 }
 
 #[derive(Clone, Default)]
@@ -185,7 +210,7 @@ struct DownloadBehavior {
 
 #[derive(Deserialize)]
 struct LogEntry {
-    /// A `LoggedEvent`, as JSON.
+    /// In the performance log, a `LoggedEvent` as JSON.
     message: String,
 }
 

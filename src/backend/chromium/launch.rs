@@ -49,7 +49,8 @@ pub fn engine_request(request: SessionRequest, local: Option<&DriverProcess>) ->
     if !request.bidi {
         // Chrome holds a script call, and so the session, while a navigation awaits its response.
         capabilities["timeouts"] = json!({"script": 500});
-        capabilities[format!("{}:loggingPrefs", vendor_prefix(kind))] = json!({"performance": "ALL"});
+        capabilities[format!("{}:loggingPrefs", vendor_prefix(kind))] =
+            json!({"performance": "ALL", "browser": "WARNING"});
     }
     EngineRequest { capabilities, options_key, options: launch_options(request, local) }
 }

@@ -26,6 +26,7 @@ pub const CAPABILITIES: Capabilities = Capabilities {
     color_scheme: false,
     locale_per_process: false,
     input_per_frame: true,
+    hooks_in_foreign_frames: true,
     single_focus: true,
     html_drag: false,
     drag_spans_calls: true,
@@ -59,7 +60,11 @@ struct Firefox {
 #[async_trait]
 impl BrowserDelegate for Firefox {
     fn tab(&self, window: &WindowId) -> Arc<dyn TabDelegate> {
-        Arc::new(FirefoxTab { classic: self.classic.clone(), window: window.clone() })
+        Arc::new(FirefoxTab {
+            classic: self.classic.clone(),
+            extension: self.extension.clone(),
+            window: window.clone(),
+        })
     }
 
     fn network(&self) -> Option<Arc<dyn Network>> {
@@ -111,6 +116,7 @@ fn cookie_details(cookie: &Cookie) -> serde_json::Value {
 
 struct FirefoxTab {
     classic: Classic,
+    extension: Arc<Extension>,
     window: WindowId,
 }
 
@@ -159,6 +165,10 @@ impl TabDelegate for FirefoxTab {
 
     async fn perform(&self, frame: &FrameId, steps: &[Input]) -> Result<()> {
         self.classic.perform(frame, steps).await
+    }
+
+    async fn has_trace(&self, trace: u64) -> Result<bool> {
+        self.extension.has_trace(&self.classic, &self.window, trace).await
     }
 
     async fn insert_text(&self, _: &str) -> Result<bool> {

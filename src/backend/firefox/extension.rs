@@ -54,6 +54,7 @@ struct TabReport {
     tab: i64,
     opener: Option<i64>,
     events: Vec<NumberedEvent>,
+    traces: Vec<f64>,
 }
 
 #[derive(Deserialize)]
@@ -144,10 +145,26 @@ impl Extension {
         classic.lock().await.run(|| install.clone()).await
     }
 
-    /// Gives all cookies, after the change that `request` asks for. It asks from a blank window, where no page can
-    /// overhear the channel's name or the answer.
+    pub async fn has_trace(&self, classic: &Classic, window: &WindowId, trace: u64) -> Result<bool> {
+        let Some(answer) = classic.at_window(window).await?.ask_document(window).await? else { return Ok(false) };
+        let traces = match read_report(answer.report.as_deref()) {
+            Some(report) => report.traces,
+            // Error pages and viewers have no relay.
+            None => parse_lossy(&self.ask_in_blank_window(classic, "traces").await?).map_err(unreadable)?,
+        };
+        Ok(traces.contains(&(trace as f64)))
+    }
+
+    /// Gives all cookies, after the change that `request` asks for.
     pub async fn ask_for_cookies(&self, classic: &Classic, request: Value) -> Result<Vec<Cookie>> {
-        let ask = format!("({ASK_FOR_COOKIES})({}, {})", json!(self.cookie_channel), json!(request.to_string()));
+        let answer = self.ask_in_blank_window(classic, &request.to_string()).await?;
+        let cookies: Vec<ReportedCookie<String>> = parse_lossy(&answer).map_err(unreadable)?;
+        Ok(cookies.into_iter().map(Cookie::from).collect())
+    }
+
+    /// No page can overhear the channel's name or the answer there.
+    async fn ask_in_blank_window(&self, classic: &Classic, request: &str) -> Result<String> {
+        let ask = format!("({ASK_FOR_COOKIES})({}, {})", json!(self.cookie_channel), json!(request));
         let classic = classic.clone();
         // Spawned, so that the window is closed even if the caller gives up.
         let asked = tokio::spawn(async move {
@@ -158,9 +175,7 @@ impl Extension {
             }
             classic.close_window(&frame.window).await.and(answer)
         });
-        let answer = asked.await.context(Code::ActionFailed, "asking Firefox for its cookies")??;
-        let cookies: Vec<ReportedCookie<String>> = parse_lossy(&answer).map_err(unreadable)?;
-        Ok(cookies.into_iter().map(Cookie::from).collect())
+        asked.await.context(Code::ActionFailed, "asking Firefox's extension")?
     }
 }
 

@@ -76,7 +76,8 @@ impl Action {
             return self.operate::<Value>(field, "fillByScript", json!(text)).await.map(drop);
         }
         self.sensitive |= field.password;
-        let request = json!({"text": text, "append": mode == FillMode::Type, "sensitive": self.sensitive});
+        let (append, keyless) = (mode == FillMode::Type, self.keys_may_leak().await?);
+        let request = json!({"text": text, "append": append, "sensitive": self.sensitive, "keyless": keyless});
         let mut step = self.operate(field, "beginFill", request).await?;
         loop {
             let held = match step {

@@ -10,7 +10,7 @@ use tokio::time::{timeout, timeout_at};
 use super::{Action, Settle, input::Placed, settle::Report};
 use crate::{
     backend::Point,
-    error::{Code, Effect, Error, Result},
+    error::{Code, Error, Result},
     page::{
         Frame,
         libraries::{DOM, HOOKS},
@@ -111,19 +111,18 @@ impl Action {
             Err(_) if !led_away() && !page.state().navigating => {
                 return Err(Code::CommandTimeout.error("the page stopped answering after the input"));
             }
-            Err(_) if !concurrent => return Ok(left_with_it),
             _ => {}
         }
-        if timeout(LAST_WORD_TIMEOUT, witness).await.unwrap_or(false) {
-            return Ok(left_with_it);
-        }
-        match self.count_turned_away(frame).await {
-            // Where calls take turns there is no witness, but input that the next document did not see has gone to the last.
-            0 if !concurrent => Ok(left_with_it),
-            count if count >= presses.max(1) => Err(replaced()),
-            _ => Err(Code::ActionUncertain
-                .error("the page was replaced while the input was on its way")
-                .with_effect(Effect::Unknown)),
+        let delivered = match concurrent {
+            true => timeout(LAST_WORD_TIMEOUT, witness).await.unwrap_or(false),
+            false => page.tab.has_trace(guard, LAST_WORD_TIMEOUT).await?,
+        };
+        if delivered {
+            Ok(left_with_it)
+        } else if self.count_turned_away(frame).await >= presses.max(1) {
+            Err(replaced())
+        } else {
+            Err(Code::ActionUncertain.error("the page was replaced while the input was on its way"))
         }
     }
 

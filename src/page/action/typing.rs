@@ -12,7 +12,10 @@ use super::{
 use crate::{
     backend::{Input, SHIFT},
     error::{Code, Effect, Result},
-    page::{keys, libraries::DOM},
+    page::{
+        keys,
+        libraries::{DOM, HOOKS},
+    },
 };
 
 /// How many keys are sent between two checks.
@@ -88,6 +91,9 @@ impl Action {
         let mut how = Keys { text: true, patient: true, sensitive: self.sensitive || self.focused.password, ..how };
         let characters: Vec<char> = text.replace("\r\n", "\n").chars().collect();
         let mut held = false;
+        if !text.contains(['\t', '\n']) && self.keys_may_leak().await? {
+            return Ok(self.insert(text, how).await?.held);
+        }
         while let rest @ [_, ..] = &characters[how.typed..] {
             let limit = if how.sensitive || delay.is_some() { 1 } else { MAX_PIECE_KEYS };
             // A Tab may lead into another frame, which must then be aimed at.
@@ -114,6 +120,13 @@ impl Action {
             }
         }
         Ok(held)
+    }
+
+    /// Whether the text is sensitive, and the page has frames that may have no gate. Such a frame would get the key with
+    /// which the page gives it the focus.
+    pub(super) async fn keys_may_leak(&self) -> Result<bool> {
+        let is_safe = !self.sensitive || self.page().tab.capabilities().hooks_in_foreign_frames;
+        Ok(!is_safe && self.frame().run(&HOOKS, "top.length > 0").await?)
     }
 
     /// Lets the page finish, and begins another step in the same frame.

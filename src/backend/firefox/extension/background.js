@@ -6,6 +6,9 @@ const KEPT_EVENTS = 2000;
 /** @type {Map<number, TabRecord>} */
 const records = new Map();
 let eventCount = 0;
+const KEPT_TRACES = 64;
+/** @type {number[]} The guards whose input has arrived. */
+let traces = [];
 
 /** @param {number} tabId */
 function recordOf(tabId) {
@@ -53,11 +56,13 @@ browser.tabs.onRemoved.addListener((tabId) => records.delete(tabId));
 
 browser.runtime.onMessage.addListener(async (message, { tab, frameId }) => {
   if (tab?.id === undefined) return null;
+  if (message.trace) return void (traces = [...traces, message.trace].slice(-KEPT_TRACES));
+  if (message.cookies === 'traces') return traces;
   if (message.cookies) return answerCookies(JSON.parse(message.cookies));
   if (message.download) return expectDownload(tab.id, message.download);
   if (frameId !== 0) return null;
   const record = recordOf(tab.id);
   // An answer is lost when a dialog or a navigation interrupts the poll, so events stay until the next one confirms them.
   record.events = record.events.filter(({ seq }) => seq > message.lastSeen);
-  return { tab: tab.id, opener: record.opener ?? tab.openerTabId, events: record.events };
+  return { tab: tab.id, opener: record.opener ?? tab.openerTabId, events: record.events, traces };
 });

@@ -2,6 +2,12 @@
 
 function listenForPolls() {
   addEventListener('tabwire:poll', answerPoll);
+  addEventListener('tabwire:trace', passTrace);
+}
+
+/** @param {Event} trace */
+function passTrace(trace) {
+  browser.runtime.sendMessage({ trace: Number(Reflect.get(trace, 'detail')) });
 }
 
 /** @param {Event} poll */

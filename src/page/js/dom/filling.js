@@ -38,21 +38,25 @@ function carrierKey({ field, text, sensitive }) {
   return /([a-z\d])[^a-z\d]*$/i.exec(text.slice(-MAX_TYPED))?.[1] ?? 'a';
 }
 
-/** @param {Fill} fill @returns {Steps} */
-function* fillControl(fill) {
+/** Where no key gets through, the edit is made in the same instant as the focus is taken. @param {Fill} fill */
+function editAtOnce({ field, text }) {
+  if (!isDisabled(field) && !isReadOnly(field) && !takeFocus(field)) replaceContent(field, text);
+}
+
+/** @param {Fill} fill @param {boolean} keyless @returns {Steps} */
+function* fillControl(fill, keyless) {
   const { field, text } = fill;
   const mayType = text !== '' && text.length <= MAX_TYPED && !/[\n\t]/.test(text);
   // Boxes that pass the focus on, and lists of tags, act on each key.
   const overflows = holdsTypedValue(field) && field.maxLength >= 0 && text.length > field.maxLength;
   if (mayType && (overflows || isCodeBox(field) || (isInput(field) && /[,;]\s*$/.test(text)))) return yield* type(fill, selectContent);
+  if (keyless) return editAtOnce(fill);
   const typing = aimAt(fill, selectContent);
   const guard = text === '' ? new KeyGuard(typing, { count: 1, text: true }) : new EditGuard(typing, 1, 'beforeinput', { text });
   yield press(guard, [text === '' ? 'Backspace' : carrierKey(fill)]);
   const strayed = guard.verdict().verdict !== 'delivered';
   if (mayType && !strayed) yield* type(fill, selectContent);
-  if (guard instanceof EditGuard ? guard.made : !strayed) return;
-  // No key gets through, so the edit is made in the same instant as the focus is taken.
-  if (!isDisabled(fill.field) && !isReadOnly(fill.field) && !takeFocus(fill.field)) replaceContent(fill.field, text);
+  if (guard instanceof EditGuard ? !guard.made : strayed) editAtOnce(fill);
 }
 
 /** @param {Fill} fill @param {(field: Element) => void} [prepare] @returns {Steps} */
@@ -119,11 +123,11 @@ function* append(fill) {
   if (isEditor(fill.field)) yield copy(fill);
 }
 
-/** @param {Fill} fill @returns {Steps} */
-function* stepsOf(fill) {
+/** @param {Fill} fill @param {boolean} keyless @returns {Steps} */
+function* stepsOf(fill, keyless) {
   if (fill.append) yield* append(fill);
   else if (isEditor(fill.field)) yield* fillEditor(fill);
-  else if (fill.text !== '' || fill.before !== '' || fill.field.matches(':invalid')) yield* fillControl(fill);
+  else if (fill.text !== '' || fill.before !== '' || fill.field.matches(':invalid')) yield* fillControl(fill, keyless);
 }
 
 /** @type {{fill: Fill, steps: Steps} | undefined} */
@@ -131,7 +135,7 @@ let current;
 
 /**
  * @param {Element} field
- * @param {{text: string, append: boolean, sensitive: boolean}} request
+ * @param {{text: string, append: boolean, sensitive: boolean, keyless: boolean}} request `keyless` says that keys are not safe
  * @returns {NotReady | Step}
  */
 export function beginFill(field, request) {
@@ -151,7 +155,7 @@ export function beginFill(field, request) {
     const typing = Object.assign(beginTyping(field), { holds: () => true });
     return keys.length === 0 ? { step: 'done' } : press(new KeyGuard(typing, { count: keys.length, text: true }), ...keys.map((key) => [key]));
   }
-  current = { fill, steps: stepsOf(fill) };
+  current = { fill, steps: stepsOf(fill, request.keyless) };
   return current.steps.next().value ?? { step: 'done' };
 }
 

@@ -24,6 +24,7 @@ let lastId = crypto.getRandomValues(new Uint32Array(1))[0];
 
 export class Guard {
   id = ++lastId;
+  #delivered = false;
   #stop = new AbortController();
   /** @type {(delivered: boolean) => void} */
   #tell = () => {};
@@ -50,6 +51,12 @@ export class Guard {
     hooks.setGuarded(true);
   }
 
+  /** @param {boolean} isBlind */
+  goBlindIf(isBlind) {
+    this.blind ||= isBlind;
+    if (this.blind) this.deliver();
+  }
+
   /** @type {(target: EventTarget, type: string, listener: (event: any) => void, capture?: boolean) => void} */
   listen(target, type, listener, capture = true) {
     hooks.listen(target, type, listener, { capture, signal: this.#stop.signal });
@@ -68,6 +75,8 @@ export class Guard {
   /** Tells the service at once, since what the input does next may end the document. */
   deliver() {
     this.#tell(true);
+    if (!this.#delivered) hooks.leaveTrace(this.id);
+    this.#delivered = true;
   }
 
   /** @returns {Ruling} for input that comes after the guard's own */
@@ -80,7 +89,7 @@ export class Guard {
 }
 
 /** @type {(id: number) => Promise<boolean> | boolean} */
-export const awaitDelivery = (id) => current?.id === id && (current.blind || current.delivery);
+export const awaitDelivery = (id) => current?.id === id && current.delivery;
 
 /**
  * Ends a guard and, if its input arrived, waits for what that started.

@@ -4,7 +4,7 @@ import { focusedElement } from '../shared/elements.js';
 import { BLOCK, HIDE, KEY_EVENTS, PASS } from '../shared/gate.js';
 import { hooks } from '../shared/hooks.js';
 import { execCommand } from '../shared/natives.js';
-import { fillMethod, holdsTypedValue } from './controls.js';
+import { holdsTypedValue } from './controls.js';
 import { mention } from './describe.js';
 import { takesText } from './editors.js';
 import { Guard } from './guard.js';
@@ -109,24 +109,16 @@ export class KeyGuard extends Guard {
     this.keys = keys;
     const { field } = destination;
     // A native list or picker takes keys itself while it is open.
-    this.blind ||= isFrame(field) || field.matches('object, embed, select') || (fillMethod(field) ?? 'type') !== 'type' || mayHideFrame(field);
+    this.goBlindIf(isFrame(field) || field.matches('object, embed, :is(select, input):is(:open)') || mayHideFrame(field));
     if (keys.count === 0) this.deliver();
     // A listener may move the focus at the last moment.
     this.listen(window, 'beforeinput', (event) => this.keys.text && !this.#follows(focusedElement()) && event.preventDefault(), false);
-    if (keys.sensitive) this.listen(window, 'blur', (event) => event.target === window && queueMicrotask(() => this.#keepFromFrames()));
+    if (keys.sensitive) hooks.closeOtherGates();
   }
 
   /** @param {Element | null} target */
   #follows(target) {
     return this.typing.follows(target ?? pageBody());
-  }
-
-  /** A frame that the hooks have not reached has no gate. */
-  #keepFromFrames() {
-    const [focused, { field }] = [focusedElement(), this.typing];
-    if (!focused || !isFrame(focused) || this.arrived === this.keys.count || !(field instanceof HTMLElement)) return;
-    this.refuse('strayed', `the focus moved to ${mention(focused)}`);
-    field.focus({ preventScroll: true });
   }
 
   /** @param {Verdict['verdict']} verdict @param {string} [detail] */

@@ -183,7 +183,7 @@ class PressGuard extends Guard {
 export function guardTarget(element, point, press, identity) {
   if (!identity) return guardPoint({ point, press });
   const guard = new PressGuard(surfaceOf(element) ?? faceOf(element), point, press, identity);
-  guard.blind ||= isOpaque(element);
+  guard.goBlindIf(isOpaque(element));
   return guard.id;
 }
 
@@ -192,6 +192,6 @@ export function guardPoint({ point, press }) {
   const guard = new PressGuard(press.resumed ? (lastPressed?.deref() ?? null) : null, point, press);
   const hit = elementAt(point);
   // The page's scroll bars hold no element, and a closed shadow tree may hold a frame.
-  guard.blind ||= !hit || isOpaque(hit) || hit.matches(':disabled, :root') || (!hit.shadowRoot && !hit.hasChildNodes() && (isCustom(hit) || hit.matches('div, span')));
+  guard.goBlindIf(!hit || isOpaque(hit) || hit.matches(':disabled, :root') || (!hit.shadowRoot && !hit.hasChildNodes() && (isCustom(hit) || hit.matches('div, span'))));
   return guard.id;
 }

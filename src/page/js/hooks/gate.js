@@ -7,12 +7,13 @@ import { JUDGE_EVENT, KEY_EVENTS, PASS, POINTER_EVENTS } from '../shared/gate.js
 import { composedPath, dispatch, listen, tagOf } from '../shared/natives.js';
 import { clickListenerDepth } from './listeners.js';
 import { now } from './schedule.js';
+import { onTrace } from './trace.js';
 
 /** A person may use a visible browser, so there the gate opens by itself, sooner than they can react. */
 const ATTENDED_DELAY = 300;
 /** A guard that outlives its command must not eat later input. */
 const GUARD_LIFETIME = 10_000;
-const OPEN_MESSAGE = 'tabwire.open';
+const [OPEN_MESSAGE, CLOSE_MESSAGE] = ['tabwire.open', 'tabwire.close'];
 
 const { defineProperty } = Object;
 const { CustomEvent, DataTransfer, ClipboardEvent } = window;
@@ -47,8 +48,19 @@ export function resetGate() {
   [guardedUntil, aimedFocus, admitted.pointer, admitted.key] = [0, null, window !== top, false];
 }
 
-function openFrames() {
-  for (const frame of framesOf(window)) frame.postMessage(OPEN_MESSAGE, '*');
+/** @type {(parent: Window, message: string) => void} */
+function tellFrames(parent, message) {
+  for (const frame of framesOf(parent)) {
+    frame.postMessage(message, '*');
+    tellFrames(frame, message);
+  }
+}
+
+/** Before a key of a secret, where gates open by themselves. */
+export function closeOtherGates() {
+  if (!attended || !top) return;
+  if (top !== window) top.postMessage(CLOSE_MESSAGE, '*');
+  tellFrames(top, CLOSE_MESSAGE);
 }
 
 /**
@@ -64,7 +76,7 @@ export function aimGate(aimed, guarded, inFrame) {
   if (guarded || inFrame) closeGate();
   else opensAt = 0;
   // These do not say which frame is theirs.
-  if (aimed && !inFrame && ['embed', 'object'].includes(tagOf(aimed))) openFrames();
+  if (aimed && !inFrame && ['embed', 'object'].includes(tagOf(aimed))) tellFrames(window, OPEN_MESSAGE);
 }
 
 /** The next keys are for the element that has the focus now. */
@@ -132,6 +144,7 @@ function admit(event) {
     if (!isOpen) turnedAway++;
   }
   const passes = isOpen || admitted[device] || (event.type === 'beforeinput' && event.inputType !== 'insertText');
+  if (event.type === 'keyup') admitted.key = false;
   return { hide: !passes, cancel: !passes };
 }
 
@@ -150,10 +163,10 @@ function onInput(event) {
 
 /** @param {MessageEvent} event */
 function onMessage(event) {
-  if (event.data !== OPEN_MESSAGE) return;
+  if (event.data !== OPEN_MESSAGE && event.data !== CLOSE_MESSAGE) return onTrace(event);
   event.stopImmediatePropagation();
-  opensAt = 0;
-  openFrames();
+  if (event.data === OPEN_MESSAGE) opensAt = 0;
+  else closeGate();
 }
 
 /** Keys come back to a frame only when they are aimed at it again. @param {Event} event */
@@ -164,7 +177,6 @@ function onBlur(event) {
 export function listenAtGate() {
   for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) listen(window, type, onInput, { capture: true });
   listen(window, 'pagehide', resetGate);
-  if (window === top) return;
   listen(window, 'message', onMessage);
-  listen(window, 'blur', onBlur);
+  if (window !== top) listen(window, 'blur', onBlur);
 }

@@ -10,10 +10,11 @@ import { action } from './causes.js';
 import { cspViolations, documentId, hookConsole, hookDialogs, takeLines } from './console.js';
 import { hookDepartures } from './departures.js';
 import { awaitDocument, hookRedirects, navigation, pageUrl } from './document.js';
-import { aimAtFocus, copiedFrom, countTurnedAway, resetGate, rule, setGuarded, takeAimedFocus } from './gate.js';
+import { aimAtFocus, closeOtherGates, copiedFrom, countTurnedAway, resetGate, rule, setGuarded, takeAimedFocus } from './gate.js';
 import { clickHandlerTest, hookListeners, positionsOf } from './listeners.js';
 import { hookRendering, stopObserving } from './rendering.js';
 import { beginAction, listenToWindow, openLoad, settleAction } from './settle.js';
+import { leaveTrace } from './trace.js';
 import { requestState, traffic } from './traffic.js';
 import { hookMessages, hookRequests, hookStorageAndMedia, hookTimers } from './work.js';
 
@@ -63,6 +64,8 @@ const services = {
   aimAtFocus,
   takeAimedFocus,
   copiedFrom,
+  closeOtherGates,
+  leaveTrace,
   valueProperty,
   hasShadowHosts: () => selectIn(document, '*').some(shadowRootOf),
   cspViolations: () => cspViolations,
