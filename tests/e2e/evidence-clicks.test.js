@@ -69,6 +69,11 @@ pageTests('evidence of clicks', (test) => {
     await page.show(`<button onmousedown="veil.hidden = false; document.title += 'open'; event.preventDefault()">Menu</button>${veil}`);
     await page.click('button');
     assert.equal(await page.title(), 'open');
+    for (const type of ['focus', 'pointerup', 'mouseup']) {
+      await page.show(`<p tabindex=0 onclick="0" on${type}="document.title += 'chosen'; outerHTML = '<input>'">Add</p>`);
+      await page.click('p');
+      assert.equal(await page.title(), 'chosen');
+    }
     await page.show(`<button onfocus="veil.hidden = false" onclick="document.title = 'saved'">Save</button>${veil}`);
     const data = await page.fails('ELEMENT_OBSCURED', 'click_element_by_selector', { selector: 'button', timeoutMs: 100 });
     assert.deepEqual([data.actionExecuted, await page.title()], [true, '']);

@@ -65,11 +65,16 @@ function* type(fill, prepare) {
   yield { step: 'type' };
 }
 
+/** With all of a block selected, the shortcut would go on to the blocks around it. @param {Element} editor */
+function deselect(editor) {
+  if (!surfaceOf(editor) && !getSelection()?.isCollapsed) caretToEnd(editor);
+}
+
 /** Reads an editor's whole model, of which it may draw only a part, and leaves the caret at its end. */
 class CopyGuard extends KeyGuard {
   /** @param {Fill} fill */
   constructor(fill) {
-    super(aimAt(fill), { count: 2, text: true });
+    super(aimAt(fill, deselect), { count: 2, text: true });
     this.fill = fill;
   }
 
@@ -97,9 +102,9 @@ function* fillEditor(fill) {
   const { text } = fill;
   /** @type {(carrier: 'beforeinput' | 'paste' | null, html?: string) => Generator<Step, boolean>} Whether the page took it. */
   function* replace(carrier, html) {
-    // In an empty block, the shortcut would select the blocks around it.
+    // In an empty block, the shortcut would select the blocks around it too.
     const first = surfaceOf(fill.field) || rawValue(fill.field) !== '' ? [SELECT_ALL] : [];
-    const [typing, count] = [aimAt(fill, selectContent), first.length + 1];
+    const [typing, count] = [aimAt(fill, deselect), first.length + 1];
     const guard = carrier ? new EditGuard(typing, count, carrier, { text, html }) : new KeyGuard(typing, { count, text: true });
     fill.copied = undefined;
     yield press(guard, ...first, carrier === 'paste' ? [COMMAND, 'v'] : [carrier ? carrierKey(fill) : 'Backspace']);

@@ -117,7 +117,19 @@ class PressGuard extends Guard {
     // A native list opens on the press, and takes the release.
     if (!this.press.primary || control.matches('select')) this.#finish();
     for (const type of ['pointerdown', 'mousedown']) for (const source of [hit, window]) this.listen(source, type, (event) => this.#afterPress(event), false);
+    // A placeholder may give way to its field as soon as it has the focus.
+    const afterFocus = () => this.#state === 'pressed' && this.#hasMadeWay() && this.#finish();
+    this.listen(control, 'focus', afterFocus, false);
+    this.listen(window, 'focusin', afterFocus, false);
     return this.press.resumed ? HIDE : PASS;
+  }
+
+  /** Whether it has gone, and was not merely drawn anew. */
+  #hasMadeWay() {
+    clearCaches();
+    if (!this.target || !this.#pressed || isLaidOut(this.target)) return false;
+    const { control, caption } = this.#pressed;
+    return !closestDrawn(elementAt(this.point), (each) => each !== control && each.localName === control.localName && each.className === control.className && captionOf(each) === caption);
   }
 
   /** Menus open and options are chosen on the press itself, and then no click is owed. @param {Event} event */
@@ -135,6 +147,8 @@ class PressGuard extends Guard {
     const obstacle = this.#arrives(hit) ? this.#obstacle() : this.#shift() ? 'it moved' : isLaidOut(target) ? `${mention(hit)} covered it` : 'it went away';
     if (!obstacle) {
       this.#state = 'released';
+      // Some menus act on the release, and close before a click could follow.
+      for (const type of ['pointerup', 'mouseup']) this.listen(window, type, () => this.#hasMadeWay() && this.#finish(), false);
       return PASS;
     }
     const answered = statesOf(control) !== states || (fillMethod(control) === 'type' && control.matches(':focus'));
@@ -170,7 +184,8 @@ class PressGuard extends Guard {
     if (!this.anywhere && target && isDisabled(target)) return { verdict: state === 'aimed' ? 'stopped' : 'slipped', detail: 'it was disabled' };
     if (state === 'aimed') return { verdict: 'unseen' };
     // No click follows a press whose element has been redrawn.
-    return !this.anywhere && !this.#pressed?.hit.isConnected ? { verdict: 'slipped', detail: 'it was redrawn' } : { verdict: 'delivered' };
+    const isRedrawn = !this.anywhere && !this.#pressed?.hit.isConnected && !(state === 'released' && this.#hasMadeWay());
+    return isRedrawn ? { verdict: 'slipped', detail: 'it was redrawn' } : { verdict: 'delivered' };
   }
 }
 
