@@ -1,5 +1,5 @@
 # TEST_TARGETS=chrome-bidi,firefox-classic narrows the engines and wires; TESTS names the files; ARGS goes to the program.
-TESTS ?= tests/e2e/*.test.js tests/widgets/*.test.js
+TESTS ?= tests/e2e/*.test.js tests/hostile/*.test.js tests/widgets/*.test.js
 # These fill the machine, so they run alone.
 LOAD_TESTS = $(if $(filter file,$(origin TESTS)),tests/load/*.test.js)
 # What must hold wherever the browser runs.
@@ -10,7 +10,7 @@ TABWIRE = target/release/tabwire
 
 export PATH := $(CURDIR)/drivers/.local/bin:$(PATH)
 
-.PHONY: run test test-remote test-grid test-install soak fuzz lint docs bundle bench bench-peers demo dist browsers release test-build
+.PHONY: run test test-remote test-grid test-install test-hostile soak fuzz lint docs bundle bench bench-peers demo dist browsers release test-build
 
 run: browsers release
 	$(TABWIRE) serve $(ARGS)
@@ -23,6 +23,10 @@ test: test-build
 
 test-remote test-grid: test-%: test-build
 	node tests/support/elsewhere/run.js $* $(NODE_TEST) $(CORE_TESTS)
+
+# The promise on pages that fight back, at length: 5,000 actions over the four targets.
+test-hostile: test-build
+	HOSTILE_ACTIONS=$${HOSTILE_ACTIONS:-1250} $(NODE_TEST) tests/hostile/*.test.js
 
 test-install: browsers
 	ci/install-check.sh

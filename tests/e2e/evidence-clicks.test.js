@@ -69,6 +69,9 @@ pageTests('evidence of clicks', (test) => {
     await page.show(`<button onmousedown="veil.hidden = false; document.title += 'open'; event.preventDefault()">Menu</button>${veil}`);
     await page.click('button');
     assert.equal(await page.title(), 'open');
+    await page.show(`<button aria-haspopup=menu onclick="0" onfocus="veil.hidden = false; document.title += 'open'">Menu</button>${veil}`);
+    await page.click('button');
+    assert.equal(await page.title(), 'open');
     for (const type of ['focus', 'pointerup', 'mouseup']) {
       await page.show(`<p tabindex=0 onclick="0" on${type}="document.title += 'chosen'; outerHTML = '<input>'">Add</p>`);
       await page.click('p');

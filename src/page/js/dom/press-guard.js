@@ -43,6 +43,8 @@ class PressGuard extends Guard {
   /** @type {{hit: Element, control: Element, caption: string, box: DOMRect, states: string, awaitsClick: boolean} | undefined} */
   #pressed;
   #presses = 0;
+  /** A listener has cancelled the press, as those do that act on it. */
+  #isPressTaken = false;
 
   /**
    * @param {Element | null} target Null for whatever is at the point.
@@ -136,6 +138,7 @@ class PressGuard extends Guard {
   #afterPress(event) {
     if (this.#state !== 'pressed' || !this.#pressed) return;
     this.identity?.renew();
+    this.#isPressTaken ||= event.defaultPrevented;
     if (!this.#isUnderPointer() && (event.defaultPrevented || !this.#pressed.awaitsClick)) this.#finish();
   }
 
@@ -144,14 +147,16 @@ class PressGuard extends Guard {
     const { target } = this;
     if (!target || !this.#pressed) return PASS;
     const { control, states, awaitsClick } = this.#pressed;
-    const obstacle = this.#arrives(hit) ? this.#obstacle() : this.#shift() ? 'it moved' : isLaidOut(target) ? `${mention(hit)} covered it` : 'it went away';
+    const arrives = this.#arrives(hit);
+    const obstacle = arrives ? this.#obstacle() : this.#shift() ? 'it moved' : isLaidOut(target) ? `${mention(hit)} covered it` : 'it went away';
     if (!obstacle) {
       this.#state = 'released';
       // Some menus act on the release, and close before a click could follow.
       for (const type of ['pointerup', 'mouseup']) this.listen(window, type, () => this.#hasMadeWay() && this.#finish(), false);
       return PASS;
     }
-    const answered = statesOf(control) !== states || (fillMethod(control) === 'type' && control.matches(':focus'));
+    const opensMenu = (this.#isPressTaken || control.hasAttribute('aria-haspopup')) && !arrives && isLaidOut(target) && !this.#shift();
+    const answered = opensMenu || statesOf(control) !== states || (fillMethod(control) === 'type' && control.matches(':focus'));
     // A click at a point follows only a control that has moved, and never drags anything else along.
     const follows = !this.anywhere || ((awaitsClick || isWidget(control)) && this.#shift() !== undefined);
     return answered || !follows ? this.#finish() : this.#refuse('slipped', obstacle);
