@@ -65,14 +65,14 @@ forEachTarget('hostile pages', (world) => {
       await run(`prepare(${JSON.stringify(fight)})`);
       if (action.indexed) params.index = (await task.call('get_browser_state')).elements.find(({ text }) => text === action.indexed).index;
       const [, reply] = await Promise.all([task.send('execute_js', { body: 'begin(), 0', settle: false }), task.send(action.method, params)]);
-      let { record, isNext } = await eventually(async () => {
+      const { record, isNext } = await eventually(async () => {
         const end = await run('conclude()');
         assert.ok(!end.leaving, 'the next page has not come');
         return end;
       });
       if (isNext) {
         await task.call('navigate', { url: arena });
-        record = [...(await run('lastRecord')), ...record];
+        record.unshift(...(await run('lastRecord')));
       }
       const fault = judge({ action, fight }, reply, record);
       if (fault) broken.push(`${round}: ${fault}: ${action.method} ${JSON.stringify(fight)} ${reply.msg ?? 'ok'} ${record.map((event) => Object.values(event).join(':')).join(' ')}`);

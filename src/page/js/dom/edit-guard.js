@@ -27,7 +27,7 @@ export function replaceContent(field, text) {
   let rest = text;
   // Chrome would make an edit of each line, in time that grows with the square of their number.
   if (isTextArea(field) && text.includes('\n') && !(field.maxLength >= 0 && text.length > field.maxLength)) {
-    rest = [...text.slice(-2)].at(-1) ?? '';
+    rest = /.$/su.exec(text.slice(-2))?.[0] ?? '';
     field.setRangeText(text.slice(0, -rest.length), 0, field.value.length, 'end');
   }
   return execCommand(document, rest === '' ? 'delete' : 'insertText', false, rest);
