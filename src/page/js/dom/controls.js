@@ -7,28 +7,14 @@ import { memoized } from './cache.js';
 import { editableText, takesText } from './editors.js';
 import { isTiny } from './geometry.js';
 import { checkedState, isEditingHost, isToggleInput, roleOf, WIDGET_ROLES } from './roles.js';
+import { isSecret } from './secrets.js';
 import { setOf, tidy } from './strings.js';
-import { attr, closestDrawn, drawnParent, isCustom, isElement, isField, isInput, isLabel, isOption, isTextArea, labelsOf } from './tree.js';
+import { closestDrawn, drawnParent, isCustom, isField, isInput, isLabel, isOption, isTextArea, labelsOf } from './tree.js';
 import { isLaidOut, styleOf } from './visibility.js';
 
 export const REDACTED = '[redacted]';
 
 const VALUELESS_INPUT_TYPES = setOf('button submit reset image checkbox radio');
-
-/** @type {WeakSet<Element>} Remembered, because a "show password" button turns the field into plain text. */
-export const secretFields = new WeakSet();
-
-/** @param {Element} element */
-export function isSecret(element) {
-  if (isInput(element) && (element.type === 'password' || /-password\b/i.test(attr(element, 'autocomplete')))) {
-    secretFields.add(element);
-  }
-  return secretFields.has(element);
-}
-
-new MutationObserver((changes) => {
-  for (const { target, oldValue } of changes) if (oldValue?.toLowerCase() === 'password' && isElement(target)) secretFields.add(target);
-}).observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
 
 /** @param {Element} element @returns {element is (HTMLInputElement | HTMLTextAreaElement) & {value: string}} */
 export const holdsTypedValue = (element) => isTextArea(element) || (isInput(element) && !VALUELESS_INPUT_TYPES.has(element.type));

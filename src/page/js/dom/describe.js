@@ -2,11 +2,12 @@
 
 import { parentOf } from '../shared/elements.js';
 import { memoized } from './cache.js';
-import { faceOf, isSecret, REDACTED, shownValue } from './controls.js';
+import { faceOf, REDACTED, shownValue } from './controls.js';
 import { placedBox } from './geometry.js';
 import { hintOf, nameOf } from './names.js';
 import { indices } from './registry.js';
 import { checkedState, roleOf } from './roles.js';
+import { isSecret } from './secrets.js';
 import { shortened, unlessEmpty } from './strings.js';
 import { textOf } from './text.js';
 import { attr, isField, isInput, positionOf } from './tree.js';

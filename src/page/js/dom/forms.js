@@ -1,11 +1,12 @@
 // The state of a form's fields, with the errors that it shows.
 
 import { memoized } from './cache.js';
-import { faceOf, isSecret, isWidget, shownValue } from './controls.js';
+import { faceOf, isWidget, shownValue } from './controls.js';
 import { nameOf } from './names.js';
 import { optionRecord, optionsOf } from './options.js';
 import { indices } from './registry.js';
 import { checkedState, isDisabled, isReadOnly, roleOf } from './roles.js';
+import { isSecret } from './secrets.js';
 import { shortened, unlessEmpty } from './strings.js';
 import { textOf } from './text.js';
 import { attr, encloses, isField, isLabel, referencedBy, selectAll } from './tree.js';

@@ -3,7 +3,7 @@
 import { hooks } from '../shared/hooks.js';
 import { clearCaches, framesDrawn } from './cache.js';
 import { choose, matchesOf } from './choose.js';
-import { faceOf, fieldOf, holdsTypedValue, isSecret, isWidget, shownValue } from './controls.js';
+import { faceOf, fieldOf, holdsTypedValue, isWidget, shownValue } from './controls.js';
 import { brief } from './describe.js';
 import { editorOf } from './editors.js';
 import { continueFill } from './filling.js';
@@ -19,6 +19,7 @@ import { guardPoint, guardTarget } from './press-guard.js';
 import { readiness } from './ready.js';
 import { handleOf, handles } from './registry.js';
 import { awaitScroll, expectScroll, pageLayout } from './scroll.js';
+import { isSecret } from './secrets.js';
 import { textOf } from './text.js';
 import { closestDrawn, pageBody } from './tree.js';
 import { dropdownOf, isVisible } from './visibility.js';

@@ -1,8 +1,9 @@
 // Accessible names, after https://www.w3.org/TR/accname-1.2/, and hints for controls that have none.
 
 import { firstElementChildOf, hasAttribute, matchesCss, nodeTypeOf, nodeValueOf, tagOf, textContentOf } from '../shared/natives.js';
-import { holdsTypedValue, isSecret, selectedText } from './controls.js';
+import { holdsTypedValue, selectedText } from './controls.js';
 import { roleOf } from './roles.js';
+import { isSecret } from './secrets.js';
 import { mapOf, setOf, shortened, tidy } from './strings.js';
 import { buttonCaption, isButtonInput, TEXTLESS_TAGS } from './text.js';
 import { attr, eachDrawnChild, isElement, isField, isLabel, isOption, isSelect, labelsOf, referencedBy } from './tree.js';

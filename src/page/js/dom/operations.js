@@ -3,7 +3,7 @@
 import { pageTitle, placementOf } from '../shared/elements.js';
 import { framesDrawn } from './cache.js';
 import { linksIn, searchText, tableListing } from './content.js';
-import { faceOf, fieldOf, fillMethod, isSecret, REDACTED, secretFields, shownValue } from './controls.js';
+import { faceOf, fieldOf, fillMethod, REDACTED, shownValue } from './controls.js';
 import { mention, safeHtml } from './describe.js';
 import { fillByScript, focusForTyping, takeFocus } from './fields.js';
 import { beginFill } from './filling.js';
@@ -18,6 +18,7 @@ import { blockingState } from './ready.js';
 import { handles } from './registry.js';
 import { checkedState, roleOf } from './roles.js';
 import { reveal, scrollPages } from './scroll.js';
+import { isSecret, secretFields } from './secrets.js';
 import { takeSnapshot } from './snapshot.js';
 import { excerpt, shortened } from './strings.js';
 import { clickByScript, dragByScript } from './synthetic.js';

@@ -1,6 +1,7 @@
 // Judges whether a field holds what was filled in.
 
-import { fillMethod, holdsTypedValue, isSecret, rawValue, REDACTED, shownValue } from './controls.js';
+import { fillMethod, holdsTypedValue, rawValue, REDACTED, shownValue } from './controls.js';
+import { isSecret } from './secrets.js';
 import { isEditor, surfaceOf } from './editors.js';
 import { acceptedValue, endKeyRelay } from './fields.js';
 import { locatorOf } from './locator.js';
