@@ -2,7 +2,7 @@
 
 use std::{io::IsTerminal, process::ExitCode, sync::Arc};
 
-use clap::{ArgAction, ArgMatches, CommandFactory, FromArgMatches, builder::BoolishValueParser};
+use clap::{ArgAction, ArgMatches, CommandFactory, FromArgMatches, builder::BoolishValueParser, parser::ValueSource};
 use tokio::runtime;
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
@@ -51,11 +51,17 @@ impl Cli {
     }
 }
 
+const RESTRICTING_FLAGS: [&str; 3] = ["allow-domain", "proxy", "secret"];
+
+fn variable_of(flag: &str) -> String {
+    format!("TABWIRE_{}", flag.to_uppercase().replace('-', "_"))
+}
+
 /// Lets every flag be set as `TABWIRE_<FLAG>`.
 fn read_environment(subcommand: clap::Command) -> clap::Command {
     subcommand.mut_args(|flag| {
         let Some(name) = flag.get_long().filter(|name| *name != "help") else { return flag };
-        let variable = format!("TABWIRE_{}", name.to_uppercase().replace('-', "_"));
+        let variable = variable_of(name);
         let flag = flag.env(variable).hide_env_values(true);
         if matches!(flag.get_action(), ArgAction::SetTrue) {
             flag.value_parser(BoolishValueParser::new())
@@ -75,8 +81,29 @@ fn list_browsers(subcommand: clap::Command) -> clap::Command {
 
 fn listed_browsers(matches: &ArgMatches) -> Vec<BrowserChoice> {
     let flags = matches.subcommand().map(|(_, flags)| flags);
-    let given = flags.filter(|flags| flags.value_source("browser") != Some(clap::parser::ValueSource::DefaultValue));
+    let given = flags.filter(|flags| flags.value_source("browser") != Some(ValueSource::DefaultValue));
     given.and_then(|flags| flags.get_many("browser")).into_iter().flatten().copied().collect()
+}
+
+/// With `--server`, that service's own flags govern the browsers, so ours would do nothing.
+fn refuse_ignored_flags(matches: &ArgMatches) -> Result<(), String> {
+    let Some((_, flags)) = matches.subcommand().filter(|(_, flags)| flags.contains_id("server")) else { return Ok(()) };
+    let local = <Config as clap::Args>::augment_args(clap::Command::new("run"));
+    let ignored = local.get_arguments().filter_map(|flag| {
+        let name = flag.get_long().filter(|name| *name != "browser")?;
+        match flags.value_source(flag.get_id().as_str())? {
+            ValueSource::CommandLine => Some(format!("--{name}")),
+            // The environment may be the service's too. Only what restricts a run is dangerous to overlook.
+            ValueSource::EnvVariable if RESTRICTING_FLAGS.contains(&name) => Some(variable_of(name)),
+            _ => None,
+        }
+    });
+    match ignored.collect::<Vec<_>>().join(", ") {
+        ignored if ignored.is_empty() => Ok(()),
+        ignored => {
+            Err(format!("{ignored} would be ignored with --server; set that on the service, or leave out --server"))
+        }
+    }
 }
 
 fn definition() -> clap::Command {
@@ -86,7 +113,7 @@ fn definition() -> clap::Command {
     })
 }
 
-/// Cancelled by SIGINT or SIGTERM, so that browsers and tasks are closed before the exit.
+/// Cancelled by SIGINT, SIGTERM or SIGHUP, so that browsers and tasks are closed before the exit.
 fn interruption() -> CancellationToken {
     let (signal, interrupted) = (server::stop_signal(), CancellationToken::new());
     let guard = interrupted.clone().drop_guard();
@@ -100,7 +127,10 @@ fn interruption() -> CancellationToken {
 async fn dispatch(cli: Cli, matches: &ArgMatches) -> Result<Exit, String> {
     match cli {
         Cli::Serve(flags) => flags.run().await.map(|()| Exit::Passed).map_err(|error| error.message),
-        Cli::Run(flags) => run::run(flags, listed_browsers(matches), interruption()).await,
+        Cli::Run(flags) => {
+            refuse_ignored_flags(matches)?;
+            run::run(flags, listed_browsers(matches), interruption()).await
+        }
         Cli::Call(flags) => {
             let usage = || {
                 let mut tabwire = definition();

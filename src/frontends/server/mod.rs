@@ -129,10 +129,17 @@ impl Serve {
 pub fn stop_signal() -> impl Future<Output = ()> {
     let [mut terminate, mut interrupt] =
         [SignalKind::terminate(), SignalKind::interrupt()].map(|kind| signal(kind).expect("signals can be caught"));
+    let hangup = (!*IGNORES_HANGUP).then(|| signal(SignalKind::hangup()).expect("signals can be caught"));
     async move {
-        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+        let hung_up = async { hangup?.recv().await };
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {}, Some(()) = hung_up => {} }
     }
 }
+
+/// As under `nohup`, which catching the signal would defeat. A child inherits that, and so survives its own SIGHUP.
+static IGNORES_HANGUP: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+    std::process::Command::new("/bin/sh").args(["-c", "kill -s HUP $$"]).status().is_ok_and(|status| status.success())
+});
 
 fn parse_request(message: &[u8]) -> Result<Value> {
     let text = str::from_utf8(message).context(Code::InvalidParams, "the message is not UTF-8")?;
