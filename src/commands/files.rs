@@ -4,6 +4,7 @@ use base64::{Engine as _, prelude::BASE64_STANDARD};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use tokio::time::{Instant, timeout_at};
 
 use super::timeout::WaitTimeout;
 use crate::{
@@ -49,7 +50,7 @@ async fn list_downloads(call: Call, _: Nothing) -> Result<Downloads> {
 
 #[derive(Deserialize, JsonSchema)]
 struct GetDownload {
-    /// The newest download with this name. The default is the newest of all.
+    /// The newest download with this name. The default is the one that the last action began.
     filename: Option<String>,
     /// From `list_downloads`.
     index: Option<u64>,
@@ -80,14 +81,22 @@ async fn get_download(
         index.is_none_or(|index| index == transfer.index)
             && filename.as_ref().is_none_or(|name| name.trim() == transfer.filename)
     };
-    let Ok(ended) = tokio::time::timeout(timeout, task.await_download(wanted)).await else {
-        let downloads = task.downloads().await?;
-        let what = if downloads.iter().any(wanted) { "the download did not end" } else { "no such download began" };
-        return Err(Code::ActionTimeout
-            .error(format!("{what} within {} ms", timeout.as_millis()))
-            .with("downloads", downloads));
+    let deadline = Instant::now() + timeout;
+    let first = if index.is_some() { 0 } else { task.first_meant(wanted, filename.is_some(), timeout / 2).await? };
+    let meant = |transfer: &Transfer| transfer.index >= first && wanted(transfer);
+    let Ok(ended) = timeout_at(deadline, task.await_download(meant)).await else {
+        let (downloads, within) = (task.downloads().await?, format!("within {} ms", timeout.as_millis()));
+        let message = match downloads.iter().rfind(|transfer| wanted(transfer)) {
+            Some(newest) if meant(newest) => format!("the download did not end {within}"),
+            Some(Transfer { filename, index, .. }) => {
+                format!("the last action began no download {within}; for the earlier {filename}, give `index:{index}`")
+            }
+            None => format!("no such download began {within}"),
+        };
+        return Err(Code::ActionTimeout.error(message).with("downloads", downloads));
     };
     let mut transfer = ended?;
+    task.note_fetched(transfer.index);
     let Some(file) = transfer.path.clone().filter(|_| transfer.state == DownloadState::Complete) else {
         let failed = Code::ActionFailed.error(format!("the download of {} failed or was cancelled", transfer.filename));
         return Err(transfer.refusal.unwrap_or(failed));

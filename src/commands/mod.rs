@@ -36,7 +36,7 @@ mod waits;
 
 use std::sync::LazyLock;
 
-pub use assertion::ASSERTIONS;
+pub use assertion::{ASSERTIONS, is_about_credential};
 pub use browser_action::xml;
 
 use crate::protocol::Registry;

@@ -45,20 +45,17 @@ pub enum StateParam {
 
 impl StateParam {
     async fn load(self, call: &Call) -> Result<SavedState> {
-        let state = match self {
-            Self::Inline(state) => state,
+        match self {
+            Self::Inline(state) => Ok(state),
             Self::Path(path) => {
                 let bytes = files::read(&call.service.config, call.id()?, &path).await?;
                 // The parser's own message may quote a value.
                 let position = |cause: serde_json::Error| {
                     format!("{path:?} is not saved state: see line {}, column {}", cause.line(), cause.column())
                 };
-                SavedState::parse(&bytes).map_err(|cause| Code::InvalidArgument.error(position(cause)))?
+                SavedState::parse(&bytes).map_err(|cause| Code::InvalidArgument.error(position(cause)))
             }
-        };
-        let items = state.origins.iter().flat_map(|store| &store.local_storage).map(|item| &item.value);
-        state.cookies.iter().map(|cookie| &cookie.value).chain(items).for_each(|value| call.redact(value));
-        Ok(state)
+        }
     }
 }
 

@@ -27,6 +27,7 @@ const STATE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(120);
 pub fn group() -> Group {
     let commands = vec![
         Command::new("get_cookies", "Lists the task's cookies, or those that go to one URL.", get_cookies)
+            .tag(Tag::GivesCredentials)
             .example(json!({"url": "https://example.com"})),
         Command::new("set_cookie", "Sets a cookie for a URL, a domain or the current page.", set_cookie)
             .credential("value", "COOKIE")
@@ -35,6 +36,7 @@ pub fn group() -> Group {
             .acts(),
         Command::new("clear_cookies", "Removes all cookies, also for the tasks that share them.", clear_cookies).acts(),
         Command::new("get_local_storage", "Reads one item of the page's local storage, or all.", get_item)
+            .tag(Tag::GivesCredentials)
             .example(json!({"key": "theme"})),
         Command::new("set_local_storage", "Writes one item of the page's local storage, or removes it.", set_item)
             .example(json!({"key": "theme", "value": "dark"}))
@@ -45,6 +47,7 @@ pub fn group() -> Group {
             "Gives cookies and local storage as Playwright's `storageState`, for `start`.",
             save_state,
         )
+        .tag(Tag::GivesCredentials)
         .example(json!({"path": "login.json"}))
         .own_timeout(|_, _| Some(STATE_TIMEOUT)),
     ];

@@ -29,9 +29,7 @@ impl Text {
         action.sensitive = self.secret.is_some();
         match (&self.text, &self.secret) {
             (Some(text), None) => {
-                if password {
-                    call.redact(text);
-                }
+                call.note_typed(text, password);
                 Ok(text.clone())
             }
             (None, Some(name)) => secret_for(call, name, action.frame()).await,

@@ -3,6 +3,7 @@
 use crate::{
     backend::{ALT, CONTROL, Input, META, SHIFT},
     error::{Code, Error, Result},
+    suggest::nearest,
 };
 
 pub const MODIFIERS: [char; 4] = [SHIFT, CONTROL, ALT, META];
@@ -55,7 +56,10 @@ pub fn key(name: &str) -> Result<char> {
 
 fn unknown_key(name: &str) -> Error {
     let names: Vec<_> = NAMED.iter().map(|(names, _)| names[0]).collect();
-    let message = format!("unknown key {name:?}; use one character, F1 to F12, or one of {}", names.join(", "));
+    // The name is not quoted, since it may be a password that was meant to be typed.
+    let near =
+        nearest(name, names.iter().copied()).first().map(|near| format!(" (is {near} meant?)")).unwrap_or_default();
+    let message = format!("unknown key{near}; use one character, F1 to F12, or one of {}", names.join(", "));
     Code::InvalidArgument.error(message)
 }
 
@@ -69,8 +73,9 @@ pub fn chord(text: &str) -> Result<Vec<char>> {
     let modifiers = modifiers.iter().flat_map(|names| names.split('+'));
     let mut keys = modifiers.map(|name| key(name.trim())).collect::<Result<Vec<_>>>()?;
     if !keys.iter().all(|key| MODIFIERS.contains(key)) {
-        let message = format!("in {text:?}, only Control, Shift, Alt and Meta may stand before the last key");
-        return Err(Code::InvalidArgument.error(message));
+        return Err(
+            Code::InvalidArgument.error("only Control, Shift, Alt and Meta may stand before a chord's last key")
+        );
     }
     // People write Control+A for the key that types "a".
     keys.push(match key(last)? {

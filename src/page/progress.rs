@@ -19,6 +19,7 @@ struct Record {
     /// `None` for a command that is no action.
     effect: Option<Effect>,
     waits: Vec<(String, Duration)>,
+    field_names: String,
 }
 
 impl Progress {
@@ -69,6 +70,15 @@ impl Progress {
             _ => waits.push((what, since.elapsed())),
         }
         waits.drain(..waits.len().saturating_sub(MAX_WAITS));
+    }
+
+    /// Notes what the element that is about to get input is called.
+    pub fn note_field(&self, names: &[&str]) {
+        self.0.lock().field_names = names.join(" | ");
+    }
+
+    pub fn field_names(&self) -> String {
+        self.0.lock().field_names.clone()
     }
 
     /// The latest waits, oldest first.

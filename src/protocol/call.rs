@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::{Connection, Registry, connection::Control};
+use super::{Command, Connection, Registry, connection::Control};
 use crate::{
     error::{Code, Error, Result},
     page::{Page, Progress},
+    redact::labels_credential,
     tasks::{Service, Task, TaskId},
 };
 
@@ -15,6 +16,8 @@ use crate::{
 pub struct Call {
     pub service: Arc<Service>,
     pub registry: &'static Registry,
+    /// Present once it runs.
+    pub command: Option<&'static Command>,
     pub id: Option<TaskId>,
     /// Present when the command came over a WebSocket.
     pub connection: Option<Arc<Connection>>,
@@ -36,7 +39,7 @@ pub(super) struct Notes {
 impl Call {
     pub(super) fn new(service: Arc<Service>, registry: &'static Registry, connection: Option<Arc<Connection>>) -> Self {
         let (progress, notes, amendment) = Default::default();
-        Self { service, registry, id: None, connection, progress, notes, amendment }
+        Self { service, registry, command: None, id: None, connection, progress, notes, amendment }
     }
 
     pub fn id(&self) -> Result<&TaskId> {
@@ -76,6 +79,19 @@ impl Call {
     /// Keeps a parameter with this text out of the history.
     pub fn redact(&self, password: &str) {
         self.notes.lock().passwords.push(password.to_owned());
+    }
+
+    /// Notes text that is about to be typed into the field found last, and hides it as that field calls for.
+    pub fn note_typed(&self, text: &str, is_password: bool) {
+        if !is_password && !labels_credential(&self.progress.field_names()) {
+            return;
+        }
+        self.redact(text);
+        let Ok(task) = self.task() else { return };
+        task.credentials.learn(text);
+        if is_password {
+            task.passwords.learn(text);
+        }
     }
 
     /// Gives the history a selector for what the command hit, where its reply has no `locator`.

@@ -54,6 +54,8 @@ pub enum Tag {
     ReplacesValue,
     /// Its reply's `text` is a file's content, in the `format` asked for.
     ExportsText,
+    /// Its purpose is to hand over credentials, so its reply is not masked, and reports never quote it.
+    GivesCredentials,
 }
 
 /// How a command appears among the default MCP tools.

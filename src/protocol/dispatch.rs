@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use tracing::Instrument;
 
 use super::{
-    Call, Connection, Prepared, Queue, Registry, Reply, Tag, connection::Control, history, metrics::Metrics,
+    Call, Connection, Prepared, Queue, Registry, Reply, Tag, connection::Control, history, masking, metrics::Metrics,
     shutdown::Shutdown,
 };
 use crate::{
@@ -156,7 +156,7 @@ impl Prepared {
         let _running = caller.task().ok().filter(|_| recorded).map(|task| Activity::begin(task, command.name));
         let (began, started_at) = (Instant::now(), epoch_ms());
         progress.start(timeout);
-        let call = Call { progress, notes: Arc::default(), ..caller.clone() };
+        let call = Call { command: Some(command), progress, notes: Arc::default(), ..caller.clone() };
         let running = tokio::time::timeout(timeout, AssertUnwindSafe(run(call.clone())).catch_unwind());
         let mut outcome = match running.await {
             Ok(Ok(outcome)) => outcome.map_err(|error| call.progress.explain(error)),
@@ -173,6 +173,7 @@ impl Prepared {
                 Err(error) => _ = error.details.insert("unknownParams".into(), unknown_params.into()),
             }
         }
+        masking::mask_reply(&call, command, &params, &mut outcome);
         let error = outcome.as_ref().err().map(|error| error.code);
         tracing::debug!(?error, elapsed = ?began.elapsed(), waits = ?call.progress.waits(), "done");
         // A batch's steps are recorded one by one, each with its passwords hidden.

@@ -5,6 +5,7 @@ mod command;
 pub mod connection;
 mod dispatch;
 mod history;
+mod masking;
 mod metrics;
 pub mod params;
 mod registry;

@@ -6,6 +6,8 @@ use base64::{Engine as _, prelude::BASE64_STANDARD_NO_PAD};
 use regex::{Regex, RegexBuilder, escape};
 use serde_json::Value;
 
+use super::REDACTED;
+
 /// A variable that was cut short, or logged key by key, is hidden once this many of its characters show.
 const MIN_PREFIX: usize = 6;
 /// The regex parser bounds how deep groups nest.
@@ -21,12 +23,40 @@ pub struct Redactor(Vec<(Regex, String)>);
 impl Redactor {
     /// Writes `[secret NAME]` for the whole value, and for its base64.
     pub fn add_secret(&mut self, name: &str, value: &str) {
-        let whole: String = value.chars().map(spellings).collect();
-        let base64 = escape(&BASE64_STANDARD_NO_PAD.encode(value));
-        self.add(&format!("{whole}|{base64}=*"), format!("[secret {name}]"));
+        self.add_whole(value, format!("[secret {name}]"));
     }
 
-    /// Writes `${NAME}` for the value in any letter case, and for a long enough start of it.
+    /// Likewise writes `[redacted]`.
+    pub fn add_credential(&mut self, value: &str) {
+        self.add_whole(value, REDACTED.into());
+    }
+
+    fn add_whole(&mut self, value: &str, label: String) {
+        let whole: String = value.chars().map(spellings).collect();
+        let alone = escape(&BASE64_STANDARD_NO_PAD.encode(value));
+        self.add(&format!("{whole}|{alone}=*"), label.clone());
+        self.add_within_base64(value, label);
+    }
+
+    /// Within longer data, such as `user:password`, a value has three encodings, by how many bytes precede it.
+    fn add_within_base64(&mut self, value: &str, label: String) {
+        let digit = |digit: char| match digit {
+            '+' => "(?:[+-]|%2[Bb])".to_owned(),
+            '/' => r"(?:\\?/|_|%2[Ff])".to_owned(),
+            _ => digit.to_string(),
+        };
+        let encodings = (0..3usize).filter_map(|offset| {
+            let encoded = BASE64_STANDARD_NO_PAD.encode([&[0; 2][..offset], value.as_bytes()].concat());
+            // The digits at its ends also hold bits of its neighbours.
+            let own = encoded.get((offset * 8).div_ceil(6)..(offset + value.len()) * 8 / 6)?;
+            let (start, end) = (offset > 0, !(offset + value.len()).is_multiple_of(3));
+            let [start, end] = [start, end].map(|is_shared| if is_shared { "[A-Za-z0-9+/_-]?" } else { "" });
+            (own.len() >= MIN_PREFIX).then(|| format!("{start}{}{end}=*", own.chars().map(digit).collect::<String>()))
+        });
+        self.add(&encodings.collect::<Vec<_>>().join("|"), label);
+    }
+
+    /// Writes `${NAME}` for the value in any letter case, for a long enough start of it, and for its base64.
     pub fn add_variable(&mut self, name: &str, value: &str) {
         // Other URLs begin as this one does, up to the end of its host.
         let is_url = value.starts_with("http://") || value.starts_with("https://");
@@ -45,9 +75,13 @@ impl Redactor {
             };
         }
         self.add(&(pattern + &")?".repeat(nested.len())), format!("${{{name}}}"));
+        self.add_within_base64(value, format!("${{{name}}}"));
     }
 
     fn add(&mut self, pattern: &str, label: String) {
+        if pattern.is_empty() {
+            return;
+        }
         self.0.push((RegexBuilder::new(pattern).size_limit(usize::MAX).build().expect("the text is escaped"), label));
     }
 
@@ -167,6 +201,15 @@ mod tests {
             for spelling in escaped(&value).into_iter().chain([BASE64_STANDARD_NO_PAD.encode(&value)]) {
                 assert_eq!(redactor.mask(&format!("({spelling})")), "([secret A])");
             }
+        }
+
+        #[test]
+        fn a_value_is_masked_anywhere_in_base64(before in "[a-z]{0,5}", value in "[!-~]{6,12}", after in "[a-z]{0,3}") {
+            let mut redactor = Redactor::default();
+            redactor.add_variable("KEY", &value);
+            let encoded = BASE64_STANDARD_NO_PAD.encode(format!("{before}{value}{after}"));
+            let left = redactor.mask(&encoded).replace("${KEY}", "");
+            prop_assert!(left.len() * 6 <= (before.len() + after.len()) * 8);
         }
 
         #[test]

@@ -1,14 +1,20 @@
-//! What a report shows of the page after a step, with the environment's values masked.
+//! What a report shows of the page after a step, with credentials and the environment's values masked.
 
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{report::StepRecord, scenario::shorten};
-use crate::{client::Client, redact::Redactor};
+use crate::{
+    client::Client,
+    redact::{Redactor, mask_credentials},
+};
 
 const VISIBLE_TEXTS: &str = include_str!("visible-texts.js");
 const PAINT: image::Rgb<u8> = image::Rgb([70, 74, 86]);
+
+/// A shorter value would be found everywhere, and a longer one is no credential.
+const HIDDEN_LENGTHS: std::ops::RangeInclusive<usize> = 5..=4096;
 
 /// A frozen page must not hold up the report of the step that froze it.
 const TIMEOUT_MS: u64 = 10_000;
@@ -23,7 +29,7 @@ struct VisibleTexts {
 pub struct EvidenceCollector<'a> {
     client: &'a Client,
     task: &'a str,
-    redactor: &'a Redactor,
+    redactor: Redactor,
     /// A step has typed one of the operator's secrets, which replies give as `[secret NAME]`.
     pub typed_a_secret: bool,
     /// The logs and the uncaught errors at the last reading. They are not cleared, since steps may assert on them.
@@ -31,21 +37,32 @@ pub struct EvidenceCollector<'a> {
 }
 
 impl<'a> EvidenceCollector<'a> {
-    pub fn new(client: &'a Client, task: &'a str, redactor: &'a Redactor) -> Self {
+    pub fn new(client: &'a Client, task: &'a str, redactor: Redactor) -> Self {
         Self { client, task, redactor, typed_a_secret: false, console: Default::default() }
+    }
+
+    /// From now on, masks a credential that the scenario's file holds.
+    pub fn hide(&mut self, value: &str) {
+        if HIDDEN_LENGTHS.contains(&value.len()) {
+            self.redactor.add_credential(value);
+        }
+    }
+
+    pub fn mask(&self, text: &str) -> String {
+        mask_credentials(&self.redactor.mask(text))
     }
 
     async fn ask(&self, method: &str, mut params: Value) -> Result<Value, String> {
         params["commandTimeoutMs"] = TIMEOUT_MS.into();
         let reply = self.client.send(self.task, method, params).await;
-        if reply.ok { Ok(reply.data) } else { Err(self.redactor.mask(reply.message()).into_owned()) }
+        if reply.ok { Ok(reply.data) } else { Err(self.mask(reply.message())) }
     }
 
     pub async fn add_screenshot(&self, record: &mut StepRecord) {
         let screenshot = self.screenshot().await;
         if screenshot.is_ok() {
             let data = self.ask("get_url", json!({})).await.unwrap_or_default();
-            record.url = shorten(&self.redactor.mask(data["url"].as_str().unwrap_or_default()), 300);
+            record.url = shorten(&self.mask(data["url"].as_str().unwrap_or_default()), 300);
         }
         record.screenshot = Some(screenshot.map(|base64| format!("data:image/webp;base64,{base64}")));
     }
@@ -89,7 +106,9 @@ impl<'a> EvidenceCollector<'a> {
             // The oldest lines drop out of a full buffer.
             let known = (0..before.len()).map(|dropped| &before[dropped..]).find(|rest| now.starts_with(rest));
             lines.extend(
-                now[known.map_or(0, <[_]>::len)..].iter().map(|line| format!("{label}{}", self.redactor.mask(line))),
+                now[known.map_or(0, <[_]>::len)..]
+                    .iter()
+                    .map(|line| format!("{label}{}", mask_credentials(&self.redactor.mask(line)))),
             );
             *before = now;
         }

@@ -5,16 +5,21 @@ use std::{
     fs, io,
     path::{Path, PathBuf},
     sync::Arc,
+    time::Duration,
 };
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use tokio::sync::watch;
+use tokio::{sync::watch, time::timeout};
 
 use super::{Feature, Task, epoch_ms, files, storage::Storage};
 use crate::error::{Code, Context, Error, Result};
 
 const KEPT_DOWNLOADS: usize = 1000;
+/// How long a command that may have begun a download is given to show it.
+const LATE_START: Duration = Duration::from_secs(2);
+/// How long `close` waits for a download.
+const LAST_CHANCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -43,6 +48,9 @@ pub struct Transfer {
     /// Why the service did not keep the file.
     #[serde(skip)]
     pub refusal: Option<Error>,
+    /// Whether `get_download` has given it to the client.
+    #[serde(skip)]
+    fetched: bool,
     /// The browser's name for it, until the browser has told its end.
     #[serde(skip)]
     key: Option<String>,
@@ -75,6 +83,7 @@ impl Task {
                 url: None,
                 size: None,
                 refusal: None,
+                fetched: false,
                 key,
             });
             all.drain(..all.len().saturating_sub(KEPT_DOWNLOADS));
@@ -119,6 +128,53 @@ impl Task {
             self.browser.backend.flush_events(&self.windows()).await?;
         }
         Ok(self.feature::<Downloads>().0.borrow().iter().cloned().collect())
+    }
+
+    /// The lowest index that a request for the newest `wanted` download can mean. If the last command has begun none
+    /// so far, its download is still to come, and an earlier one would be the wrong file.
+    pub async fn first_meant(
+        &self,
+        wanted: impl Fn(&Transfer) -> bool,
+        is_named: bool,
+        patience: Duration,
+    ) -> Result<u64> {
+        let all = self.downloads().await?;
+        let Some(newest) = all.last() else { return Ok(0) };
+        let (acted_since, gave_input_since) = {
+            let history = self.history.lock();
+            let since = || history.since(0).rev().take_while(|entry| entry.started_at > newest.started_at);
+            (since().any(|entry| entry.acts), since().any(|entry| entry.gave_input))
+        };
+        let (next, earlier) = (newest.index + 1, all.iter().rfind(|transfer| wanted(transfer)));
+        if !acted_since {
+            return Ok(0);
+        } else if earlier.is_none_or(|earlier| earlier.fetched) || (gave_input_since && !is_named) {
+            return Ok(next);
+        }
+        // A file that nobody has fetched is likely the one meant, unless another begins soon.
+        let begun =
+            |all: &VecDeque<Transfer>| all.iter().any(|later| later.index >= next && wanted(later)).then_some(());
+        let downloads = self.feature::<Downloads>();
+        let awaited = self.browser.backend.wait_for(|| self.windows(), &downloads.0, begun);
+        timeout(patience.min(LATE_START), awaited).await.ok().transpose().map(|_| 0)
+    }
+
+    pub fn note_fetched(&self, index: u64) {
+        self.feature::<Downloads>().0.send_modify(|all| {
+            all.iter_mut().filter(|transfer| transfer.index == index).for_each(|transfer| transfer.fetched = true);
+        });
+    }
+
+    /// Gives downloads that are about to end the time to, and names those that do not.
+    pub(super) async fn finish_downloads(&self) -> Vec<String> {
+        let downloads = self.feature::<Downloads>();
+        let unfinished = |all: &VecDeque<Transfer>| -> Vec<_> {
+            let running = all.iter().filter(|transfer| transfer.state == DownloadState::InProgress);
+            running.map(|transfer| transfer.filename.clone()).collect()
+        };
+        let ended = |all: &VecDeque<Transfer>| unfinished(all).is_empty().then_some(());
+        let _ = timeout(LAST_CHANCE, self.browser.backend.wait_for(|| self.windows(), &downloads.0, ended)).await;
+        unfinished(&downloads.0.borrow())
     }
 
     /// Waits until the newest download that is `wanted` has ended.

@@ -14,6 +14,9 @@ pub struct Entry {
     pub params: Value,
     /// Whether the command changes the page, as opposed to reading it.
     pub acts: bool,
+    /// Whether it gave the page input or navigated, as opposed to running a script or changing a setting.
+    #[serde(skip)]
+    pub gave_input: bool,
     pub ok: bool,
     pub error_code: Option<Code>,
     pub msg: Option<String>,

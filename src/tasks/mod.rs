@@ -11,6 +11,7 @@ mod id;
 pub mod journal;
 mod lifecycle;
 pub mod live;
+mod passwords;
 mod pool;
 pub mod profile;
 pub mod queue;

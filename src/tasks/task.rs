@@ -19,6 +19,7 @@ use super::{
     features::ByType,
     history,
     journal::{DialogRecord, Journal, Recent},
+    passwords::Passwords,
     pool::Lease,
     state::Visited,
     storage::TaskFiles,
@@ -46,6 +47,10 @@ pub struct Task {
     pub dismiss_dialogs: AtomicBool,
     pub journal: Mutex<Journal>,
     pub history: Mutex<Recent<history::Entry>>,
+    /// What it has typed into password fields, which no reply shows.
+    pub passwords: Passwords,
+    /// Those, and what it has typed into fields that are labelled as credentials, which its history does not show.
+    pub credentials: Passwords,
     pub(super) last_used: Mutex<Instant>,
     pub(super) tabs: watch::Sender<Tabs>,
     pub(super) holdings: Mutex<Option<(Lease, OwnedSemaphorePermit)>>,
@@ -77,6 +82,8 @@ impl Task {
             dismiss_dialogs: AtomicBool::new(false),
             journal: Mutex::new(Journal::new(limits.max_log_lines)),
             history: Mutex::new(Recent::new(limits.max_history)),
+            passwords: Passwords::default(),
+            credentials: Passwords::default(),
             last_used: Mutex::new(Instant::now()),
             tabs: watch::Sender::default(),
             holdings: Mutex::default(),
@@ -121,10 +128,11 @@ impl Task {
         !self.dismiss_dialogs.load(Ordering::Relaxed)
     }
 
-    pub(super) fn log(&self, line: ConsoleLine) {
+    pub(super) fn log(&self, mut line: ConsoleLine) {
         if self.is_private() {
             return;
         }
+        line.text = self.passwords.mask(&line.text);
         self.emit(EventKind::Console, &line);
         self.journal.lock().log(line);
     }
@@ -134,7 +142,7 @@ impl Task {
         match event {
             WindowEvent::Closed => self.forget_tab(window),
             WindowEvent::UrlChanged(url) | WindowEvent::NavigationEnded(NavigationEnd::Committed(url)) => {
-                self.emit(EventKind::Navigated, json!({"index": index, "url": url}));
+                self.emit(EventKind::Navigated, json!({"index": index, "url": self.passwords.mask(url)}));
             }
             WindowEvent::Dialog(dialog) => {
                 let dialogs = &mut self.journal.lock().dialogs;

@@ -48,7 +48,7 @@ async fn checked(
     call: Call,
     run: Run,
     before: Option<ValidAssertion>,
-    after: Option<ValidAssertion>,
+    mut after: Option<ValidAssertion>,
     readback: Option<Script>,
 ) -> Result<Value> {
     let mut held = None;
@@ -56,9 +56,12 @@ async fn checked(
         call.task()?;
         let outcome = precondition.check(&call, &Value::Null).await;
         if !outcome.passed {
-            return Err(precondition.failure(Code::PreconditionFailed, "precondition", &outcome));
+            return Err(precondition.failure(&call, Code::PreconditionFailed, "precondition", &outcome));
         }
         held = Some(outcome);
+    }
+    if let Some(expect) = &mut after {
+        expect.note_frame(&call).await;
     }
     let mut data = run(call.clone()).await?;
     if let Some(outcome) = held {
@@ -79,7 +82,7 @@ async fn checked(
         let outcome = expect.check(&call, &data).await;
         data["businessSucceeded"] = outcome.passed.into();
         if !outcome.passed {
-            return Err(after_success(expect.failure(Code::ActionFailed, "expect", &outcome), data));
+            return Err(after_success(expect.failure(&call, Code::ActionFailed, "expect", &outcome), data));
         }
         data["actionSucceeded"] = true.into();
         data["expectResult"] = json!(outcome);

@@ -1,5 +1,7 @@
 //! Compares a value with what an assertion asks of it.
 
+use std::mem::discriminant;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
@@ -7,10 +9,10 @@ use serde_json::{Value, json};
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Matchers {
-    /// The same JSON value: `1` is not `"1"`.
+    /// The same JSON value. The page's text is read as a number or a boolean where this is one.
     #[serde(default, deserialize_with = "even_null")]
     equals: Option<Value>,
-    /// Any other JSON value.
+    /// Another value of the same type.
     #[serde(default, deserialize_with = "even_null")]
     not_equals: Option<Value>,
     /// A number, at least this.
@@ -22,6 +24,9 @@ pub struct Matchers {
     contains: Option<Value>,
     /// Whether it is other than null, false, 0, `[]`, `""`, `"false"`, `"0"` and `"null"`.
     truthy: Option<bool>,
+    /// Text in `equals`, `notEquals` and `contains` is read as a number or a boolean where the value is one.
+    #[serde(default)]
+    coerce: bool,
 }
 
 fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
@@ -35,27 +40,67 @@ pub struct Comparison {
     pub expected: Value,
     pub actual: Value,
     pub holds: bool,
+    /// The two sides can never be equal, so `notEquals` says nothing of them.
+    pub mismatched: bool,
 }
 
 impl Matchers {
-    /// A comparison for each matcher given.
-    pub fn compare(&self, actual: &Value) -> Vec<Comparison> {
+    /// A comparison for each matcher given. `is_page_text` lets a string in `actual` stand for a number or a boolean.
+    pub fn compare(&self, actual: &Value, is_page_text: bool) -> Vec<Comparison> {
         let amount = actual.as_f64().or_else(|| actual.as_str()?.trim().parse().ok());
+        let alike = |actual: &Value, wanted: &Value, both_ways: bool| {
+            let actual =
+                if is_page_text || self.coerce || both_ways { read_like(actual, wanted) } else { actual.clone() };
+            let wanted = if self.coerce || both_ways { read_like(wanted, &actual) } else { wanted.clone() };
+            (actual, wanted)
+        };
+        let equal = |actual: &Value, wanted: &Value| {
+            let (actual, wanted) = alike(actual, wanted, false);
+            same(&actual, &wanted)
+        };
+        let has = |part: &Value| match actual {
+            Value::Array(members) => members.iter().any(|member| equal(member, part)),
+            _ => contains(actual, part),
+        };
+        // Whatever `equals` would say, 1 is no evidence of "other than '1'".
+        let unequal = self.not_equals.as_ref().map(|other| alike(actual, other, true));
+        let mismatched = unequal.as_ref().is_some_and(|(left, right)| {
+            discriminant(left) != discriminant(right) && !left.is_null() && !right.is_null()
+        });
+        let differs = unequal.is_some_and(|(left, right)| !mismatched && !same(&left, &right));
         let comparisons = [
-            self.equals.clone().map(|wanted| ("equals", same(actual, &wanted), wanted)),
-            self.not_equals.clone().map(|other| ("notEquals", !same(actual, &other), other)),
+            self.equals.clone().map(|wanted| ("equals", equal(actual, &wanted), wanted)),
+            self.not_equals.clone().map(|other| ("notEquals", differs, other)),
             self.min.map(|min| ("min", amount.is_some_and(|amount| amount >= min), number(min))),
             self.max.map(|max| ("max", amount.is_some_and(|amount| amount <= max), number(max))),
-            self.contains.clone().map(|part| ("contains", contains(actual, &part), part)),
+            self.contains.clone().map(|part| ("contains", has(&part), part)),
             self.truthy.map(|wanted| ("truthy", is_truthy(actual) == wanted, wanted.into())),
         ];
-        let comparison = |(matcher, holds, expected)| Comparison { matcher, expected, actual: actual.clone(), holds };
+        let comparison = |(matcher, holds, expected)| {
+            let mismatched = mismatched && matcher == "notEquals";
+            Comparison { matcher, expected, actual: actual.clone(), holds, mismatched }
+        };
         comparisons.into_iter().flatten().map(comparison).collect()
+    }
+
+    /// Why one of them would hold whatever the page shows, as a clause about the assertion.
+    pub fn vacuity(&self, reads_text: bool) -> Option<&'static str> {
+        match (&self.contains, &self.not_equals) {
+            (Some(part), _) if reads_text && part == "" => Some("has an empty `contains`, which is part of every text"),
+            (_, Some(Value::Null | Value::Array(_) | Value::Object(_))) if reads_text => {
+                Some("compares text, which `notEquals` can only do with text, a number or a boolean")
+            }
+            _ => None,
+        }
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        [&self.equals, &self.not_equals, &self.contains].into_iter().flatten().filter_map(Value::as_str)
     }
 
     /// These matchers or, if there are none, `truthy`.
     pub fn or_truthy(&self) -> Self {
-        if self.compare(&Value::Null).is_empty() {
+        if self.compare(&Value::Null, false).is_empty() {
             Self { truthy: Some(true), ..Self::default() }
         } else {
             self.clone()
@@ -70,6 +115,20 @@ impl Matchers {
 
 fn number(value: f64) -> Value {
     if value.fract() == 0.0 && value.abs() < 1e15 { json!(value as i64) } else { json!(value) }
+}
+
+/// Text as the number or boolean that it spells, if `model` is one. Anything else stays as it is.
+fn read_like(value: &Value, model: &Value) -> Value {
+    let text = value.as_str().map(str::trim);
+    let read = match model {
+        Value::Number(_) => text.and_then(|text| {
+            let decimal = || text.parse().ok().filter(|amount: &f64| amount.is_finite()).map(number);
+            text.parse::<i64>().ok().map(Value::from).or_else(decimal)
+        }),
+        Value::Bool(_) => text.and_then(|text| text.to_lowercase().parse::<bool>().ok()).map(Value::from),
+        _ => None,
+    };
+    read.unwrap_or_else(|| value.clone())
 }
 
 /// JSON equality, in which `1` and `1.0` are one number.
@@ -91,9 +150,8 @@ fn same(left: &Value, right: &Value) -> bool {
 
 fn contains(whole: &Value, part: &Value) -> bool {
     match (whole, part) {
-        (Value::String(whole), Value::String(part)) => whole.contains(part),
+        (Value::String(whole), Value::String(part)) => !part.is_empty() && whole.contains(part),
         (Value::String(whole), Value::Number(part)) => whole.contains(&part.to_string()),
-        (Value::Array(members), _) => members.iter().any(|member| same(member, part)),
         _ => false,
     }
 }
@@ -129,7 +187,7 @@ mod tests {
 
     fn hold(matchers: Value, actual: &Value) -> bool {
         let matchers: Matchers = serde_json::from_value(matchers).unwrap();
-        matchers.or_truthy().compare(actual).iter().all(|comparison| comparison.holds)
+        matchers.or_truthy().compare(actual, false).iter().all(|comparison| comparison.holds)
     }
 
     #[test]
@@ -144,6 +202,13 @@ mod tests {
             (json!({"max": 3}), json!(null), false),
             (json!({"contains": "b", "notEquals": "abc"}), json!("abc"), false),
             (json!({"contains": 1}), json!(["1", 12]), false),
+            (json!({"notEquals": "3"}), json!(3), false),
+            (json!({"notEquals": "4"}), json!(3), true),
+            (json!({"notEquals": 0}), json!("0 items"), false),
+            (json!({"notEquals": "x"}), json!(["x"]), false),
+            (json!({"equals": "3.0", "coerce": true}), json!(3), true),
+            (json!({"equals": "007", "coerce": true}), json!("7"), false),
+            (json!({"contains": "true", "coerce": true}), json!([true]), true),
             (json!({}), json!([]), false),
             (json!({"truthy": false}), json!("false"), true),
         ] {
@@ -163,9 +228,11 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn equals_is_json_equality_and_not_equals_its_opposite(left in any_json(), right in any_json()) {
+        fn equals_is_json_equality_and_not_equals_its_opposite_within_a_type(left in any_json(), right in any_json()) {
             prop_assert_eq!(hold(json!({"equals": left}), &right), left == right);
-            prop_assert_eq!(hold(json!({"notEquals": left}), &right), left != right);
+            if discriminant(&left) == discriminant(&right) {
+                prop_assert_eq!(hold(json!({"notEquals": left}), &right), left != right);
+            }
         }
 
         #[test]

@@ -3,10 +3,10 @@
 use serde_json::{Map, Value, json};
 
 use crate::{
-    commands::browser_action::xml,
+    commands::{assertion::ASSERTIONS, browser_action::xml},
     error::{Code, Result},
     protocol::{Call, Command, Registry, Tag},
-    redact::{REDACTED, Redactor, TYPED_PARAMS},
+    redact::{REDACTED, Redactor, TYPED_PARAMS, is_credential},
     tasks::history::Entry,
 };
 
@@ -27,12 +27,22 @@ pub struct Recorder<'a> {
     pub warnings: Vec<String>,
     /// The field of the step in hand.
     target: String,
+    in_assertion: bool,
 }
 
 impl<'a> Recorder<'a> {
     pub fn new(call: &'a Call) -> Self {
-        let (start, steps, variables, warnings, target) = Default::default();
-        Self { redactor: &call.service.redactor, registry: call.registry, start, steps, variables, warnings, target }
+        let (start, steps, variables, warnings, target, in_assertion) = Default::default();
+        Self {
+            redactor: &call.service.redactor,
+            registry: call.registry,
+            start,
+            steps,
+            variables,
+            warnings,
+            target,
+            in_assertion,
+        }
     }
 
     pub fn add(&mut self, entry: &Entry) -> Result<()> {
@@ -141,7 +151,10 @@ impl<'a> Recorder<'a> {
                     self.target = target.to_owned();
                 }
                 let secret = is_params.then(|| fields.shift_remove("secret")).flatten();
-                fields.iter_mut().for_each(|(name, field)| self.review(command, name, field));
+                for (key, field) in fields.iter_mut() {
+                    self.in_assertion = ASSERTIONS.contains(&name);
+                    self.review(command, key, field);
+                }
                 if let Some(Value::String(secret)) = secret {
                     let typed = if name == "fields" { "value" } else { command.text_param };
                     fields.insert(typed.into(), self.variable(&secret, "").into());
@@ -156,6 +169,10 @@ impl<'a> Recorder<'a> {
                 // Keystrokes add to what a field holds, so each run of them is a value of its own.
                 let field =
                     if command.is(Tag::ReplacesValue) { self.target.clone() } else { self.steps.len().to_string() };
+                // An assertion is about what was typed or set last.
+                let stem = if command.is(Tag::GivesCredentials) { "COOKIE".into() } else { stem };
+                let earlier = self.variables.iter().rfind(|(name, _)| self.in_assertion && name.starts_with(&stem));
+                let field = earlier.map_or(field, |(_, owner)| owner.clone());
                 *text = self.variable(&stem, &field);
             }
             Value::String(text) => {
@@ -170,8 +187,12 @@ impl<'a> Recorder<'a> {
                 while let Some((secret, _)) = text.split_once("[secret ").and_then(|(_, rest)| rest.split_once(']')) {
                     *text = text.replace(&format!("[secret {secret}]"), &self.variable(secret, ""));
                 }
-                if text.contains(REDACTED) {
-                    *text = text.replace(REDACTED, &self.variable("PASSWORD", text));
+                let whole = text.clone();
+                while let Some((before, after)) = text.split_once(REDACTED) {
+                    // In a URL, the variable is named after its parameter.
+                    let param = before.strip_suffix('=').and_then(|start| start.rsplit(['?', '&', '#']).next());
+                    let stem = param.filter(|param| is_credential(param)).unwrap_or("password").to_uppercase();
+                    *text = format!("{before}{}{after}", self.variable(&stem, &whole));
                 }
             }
             _ => {}

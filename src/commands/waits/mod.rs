@@ -82,13 +82,20 @@ async fn matches(
     wanted: impl Fn(&Probe) -> bool,
 ) -> Result<(usize, Waited)> {
     let (dom, mut poll, mut seen) = (call.dom().await?, Poll::new(timeout.duration()?), None);
+    let mut frame_was_there = false;
     while let Some(probe) = poll.next(dom.probe(query, false)).await? {
+        frame_was_there |= !probe.no_frame;
+        if wanted(&probe) && !frame_was_there {
+            let message = format!("{query} cannot be looked for: there is no such frame; see list_frames");
+            return Err(Code::ElementNotFound.error(message));
+        }
         if wanted(&probe) {
             return Ok((probe.count, Waited { waited_ms: poll.waited_ms() }));
         }
         seen = Some(probe);
     }
-    let told = seen.as_ref().map(|Probe { count, visible, .. }| match count {
+    let told = seen.as_ref().map(|Probe { count, visible, no_frame, .. }| match count {
+        _ if *no_frame => "there is no such frame".into(),
         0 => "nothing matches".into(),
         1 => format!("its one match is {}", if *visible == 1 { "visible" } else { "hidden" }),
         _ => format!("it has {count} matches, {visible} of them visible"),

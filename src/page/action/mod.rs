@@ -65,6 +65,9 @@ pub struct Focused {
     /// Whether it takes typed text.
     pub editable: bool,
     pub password: bool,
+    #[serde(default, skip_serializing)]
+    #[schemars(skip)]
+    pub label: String,
 }
 
 /// A document's answer when a step begins there.
@@ -242,6 +245,7 @@ impl Action {
         self.page().tab.current_state().await?;
         self.reset(std::mem::take(&mut begun.url));
         self.input = Some(InputGuard::acquire(&self.page().tab, begun.has_focus).await?);
+        let at_focus = matches!(aim, Aim::Focus);
         let point = match aim {
             Aim::Point(point) => Some(point),
             Aim::Focus => None,
@@ -260,6 +264,9 @@ impl Action {
             begun = self.include(frame, outer.then(inner), point, guarded).await?;
         }
         self.focused = begun.focused;
+        if at_focus {
+            self.dom.progress.note_field(&[&self.focused.label, &self.focused.id, &self.focused.placeholder]);
+        }
         Ok(())
     }
 

@@ -103,6 +103,12 @@ pub struct Probe {
     pub visible: usize,
     /// The text or value of each visible one, a line each, if asked for.
     pub text: String,
+    /// Whether a password field is among them.
+    #[serde(default)]
+    pub secret: bool,
+    /// The query's frame is not there, so nothing was counted.
+    #[serde(skip)]
+    pub no_frame: bool,
 }
 
 #[derive(Deserialize)]
@@ -169,7 +175,14 @@ impl Dom {
         loop {
             let began = Instant::now();
             match self.page.tab.across_navigations(|| self.attempt(query, request)).await? {
-                Ok(element) => return Ok(element),
+                Ok(element) => {
+                    if request.describe {
+                        self.progress.note_field(
+                            &[&element.hit.text, &element.hit.id].map(|name| name.as_deref().unwrap_or_default()),
+                        );
+                    }
+                    return Ok(element);
+                }
                 Err(cause) if cause.may_pass() && poll.again().await => {
                     self.progress.waited_for(query.to_string(), began)
                 }
@@ -182,7 +195,8 @@ impl Dom {
     pub async fn probe(&self, query: &Query, with_text: bool) -> Result<Probe> {
         match self.page.tab.across_navigations(|| self.ask(query, "probe", json!({"withText": with_text}))).await? {
             Ok((probe, _)) => Ok(probe),
-            Err(cause) if matches!(cause.reason, Reason::Stale | Reason::NoFrame) => Ok(Probe::default()),
+            Err(cause) if matches!(cause.reason, Reason::Stale) => Ok(Probe::default()),
+            Err(cause) if matches!(cause.reason, Reason::NoFrame) => Ok(Probe { no_frame: true, ..Probe::default() }),
             Err(cause) => Err(cause.into_error(query, Duration::ZERO)),
         }
     }

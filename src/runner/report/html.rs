@@ -68,6 +68,7 @@ fn scenario(number: usize, cases: &[Case], opened: bool) -> String {
         duration(cases.iter().map(Case::took).max().unwrap_or_default()),
         escape(scenario.description.clone().unwrap_or_else(|| scenario.file.display().to_string())),
     );
+    let hidden: Vec<_> = scenario.steps.iter().flat_map(|step| step.caption.hidden_values()).collect();
     for (position, step) in scenario.steps.iter().enumerate() {
         let checked = if opened && position == shown { " checked autofocus" } else { "" };
         let timings: String = columns.iter().map(|column| timing(column.attempt, position)).collect();
@@ -82,7 +83,7 @@ fn scenario(number: usize, cases: &[Case], opened: bool) -> String {
             escape(&scenario.name),
             scenario.steps.len(),
             escape(&step.location),
-            escape(step.caption.source()),
+            escape(step.caption.source(&hidden)),
         );
     }
     html + "</details>\n"

@@ -9,6 +9,7 @@ use super::{
     variables::{Pattern, Syntax, Template, Variables},
 };
 use crate::{
+    commands::ASSERTIONS,
     protocol::schema::{Shape, coerce::boolean_word},
     suggest::{nearest, unknown},
 };
@@ -43,7 +44,15 @@ impl Scope {
             let syntax = if script == Some(key) { Syntax::Script } else { Syntax::of(owner, key) };
             (key.clone(), self.value(key, node, inner, syntax))
         });
-        Pattern::Map(entries.collect())
+        let mut entries: Vec<_> = entries.collect();
+        // A variable from the environment or the page is text, whatever it stands for.
+        let compares_variable = |(key, value): &(String, Pattern)| {
+            ["equals", "notEquals", "contains"].contains(&key.as_str()) && value.uses(&|_| true)
+        };
+        if ASSERTIONS.contains(&owner) && entries.iter().any(compares_variable) {
+            entries.insert(0, ("coerce".into(), Pattern::Fixed(true.into())));
+        }
+        Pattern::Map(entries)
     }
 
     fn value(&mut self, key: &str, node: &Node, shape: Shape, syntax: Syntax) -> Pattern {

@@ -93,7 +93,7 @@ function probe({ query, withText }) {
   const shown = elements.filter((element) => isVisible(faceOf(element)));
   const textOrValue = (/** @type {Element} */ element) => (holdsTypedValue(element) ? (shownValue(element) ?? '') : textOf(element));
   const text = withText ? shown.map(textOrValue).join('\n').slice(0, MAX_READ_CHARS) : '';
-  return { outcome: 'found', count: elements.length, visible: shown.length, text };
+  return { outcome: 'found', count: elements.length, visible: shown.length, text, secret: withText && shown.some(isSecret) };
 }
 
 /**

@@ -33,6 +33,7 @@ export function describeFocus() {
     id: attribute('id'),
     className: attribute('class'),
     placeholder: attribute('placeholder'),
+    label: element?.labels?.[0]?.textContent?.slice(0, 120) ?? attribute('aria-label'),
     isBody: !element || element === document.body,
     editable: Boolean(takesText || (element && Reflect.get(element, 'editContext'))),
     password: element?.type === 'password',
