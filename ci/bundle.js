@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
 
-const LIBRARIES = ['hooks', 'bridge', 'dom', 'upload', 'script', 'storage', 'diagnostics'];
+const LIBRARIES = ['hooks', 'bridge', 'dom', 'upload', 'script', 'storage', 'databases', 'diagnostics'];
 
 /** @returns {{path: string, text: string}[]} what each bundle should hold */
 export function bundles() {

@@ -107,9 +107,9 @@ impl Backend {
     }
 
     /// `gracefully` lets the browser flush its profile.
-    pub async fn end(&self, gracefully: bool) {
+    pub async fn end(&self, gracefully: bool) -> Result<()> {
         self.events.disconnect("the browser was closed");
-        self.session.end(gracefully).await;
+        self.session.end(gracefully).await
     }
 
     /// Returns once the observer has heard which windows opened and closed, and what went on in `windows`.

@@ -66,7 +66,7 @@ impl WebDriver {
         Ok(match session.dial_bidi().await {
             Ok(socket) => self.start(session, Some(socket), None, observer).await,
             Err(unreachable) => {
-                session.end(true).await;
+                let _ = session.end(true).await;
                 Err(unreachable)
             }
         })
@@ -113,7 +113,7 @@ impl WebDriver {
             Err(error) => Err(error),
         };
         if started.is_err() {
-            session.end(true).await;
+            let _ = session.end(true).await;
         }
         started
     }
@@ -130,7 +130,7 @@ impl SessionDelegate for Session {
         link.is_full().await
     }
 
-    async fn end(&self, gracefully: bool) {
-        Session::end(self, gracefully).await;
+    async fn end(&self, gracefully: bool) -> Result<()> {
+        Session::end(self, gracefully).await
     }
 }

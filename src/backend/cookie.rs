@@ -2,8 +2,12 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
-use crate::error::{Code, Result};
+use crate::{
+    error::{Code, Result},
+    typed_url,
+};
 
 /// Spelled as in Playwright's `storageState`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -27,6 +31,9 @@ pub struct Cookie {
     /// The top-level site of a partitioned cookie.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub partition_key: Option<String>,
+    /// Whether a partitioned cookie was set in a frame of another site than the top-level one.
+    #[serde(default, rename = "_crHasCrossSiteAncestor", skip_serializing_if = "Option::is_none")]
+    pub cross_site_ancestor: Option<bool>,
 }
 
 fn root() -> String {
@@ -51,6 +58,25 @@ pub enum SameSite {
 impl Cookie {
     pub fn expiry(&self) -> Option<u64> {
         (self.expires >= 0.0).then_some(self.expires as u64)
+    }
+
+    /// The matching rules of RFC 6265, with loopback as secure as browsers hold it.
+    pub fn goes_to(&self, url: &Url) -> bool {
+        let host = url.host_str().unwrap_or_default();
+        let domain = self.domain.trim_start_matches('.') == host
+            || (self.domain.starts_with('.') && host.ends_with(&self.domain));
+        let path = url
+            .path()
+            .strip_prefix(&self.path)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/') || self.path.ends_with('/'));
+        domain && path && (!self.secure || url.scheme() == "https" || typed_url::is_loopback(url))
+    }
+
+    /// Where the state does not say, a cookie of the top-level site itself is taken to have been set there.
+    pub(super) fn has_cross_site_ancestor(&self) -> bool {
+        let top = self.partition_key.as_deref().and_then(|site| Url::parse(site).ok());
+        let is_own = |site: &str| format!(".{}", self.domain).ends_with(&format!(".{site}"));
+        self.cross_site_ancestor.unwrap_or_else(|| !top.as_ref().and_then(Url::host_str).is_some_and(is_own))
     }
 
     /// Browsers refuse `SameSite=None` without `Secure`, yet some report it for a cookie that named no policy.
@@ -80,14 +106,27 @@ pub struct ReportedCookie<Text> {
 #[serde(rename_all = "camelCase")]
 struct PartitionKey {
     top_level_site: Option<String>,
+    has_cross_site_ancestor: Option<bool>,
 }
 
 impl<Text: Into<String>> From<ReportedCookie<Text>> for Cookie {
     fn from(cookie: ReportedCookie<Text>) -> Self {
         let ReportedCookie { name, value, domain, path, expires, http_only, secure, same_site, partition_key } = cookie;
         let same_site = same_site.and_then(|policy| SameSite::deserialize(policy).ok()).unwrap_or_default();
-        let partition_key = partition_key.and_then(|key| key.top_level_site);
-        Self { name, value: value.into(), domain, path, expires, http_only, secure, same_site, partition_key }
+        let (partition_key, cross_site_ancestor) =
+            partition_key.map(|key| (key.top_level_site, key.has_cross_site_ancestor)).unwrap_or_default();
+        Self {
+            name,
+            value: value.into(),
+            domain,
+            path,
+            expires,
+            http_only,
+            secure,
+            same_site,
+            partition_key,
+            cross_site_ancestor,
+        }
     }
 }
 

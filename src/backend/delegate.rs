@@ -37,7 +37,7 @@ pub trait SessionDelegate: Send + Sync {
     /// Whether its driver says that there is no room for another session.
     async fn driver_is_full(&self) -> bool;
     /// `gracefully` lets the browser flush its profile.
-    async fn end(&self, gracefully: bool);
+    async fn end(&self, gracefully: bool) -> Result<()>;
 }
 
 /// What a specification gives every engine alike.
@@ -74,6 +74,10 @@ pub trait BrowserDelegate: Send + Sync {
     fn network(&self) -> Option<Arc<dyn Network>>;
 
     async fn cookies(&self, context: Option<&str>) -> Result<Vec<Cookie>>;
+    /// The cookies that are partitioned under a top-level origin's site, where `cookies` does not tell partitions.
+    async fn cookies_under(&self, _context: Option<&str>, _origin: &str) -> Result<Vec<Cookie>> {
+        Ok(Vec::new())
+    }
     /// A cookie that the browser dislikes is dropped without a word.
     async fn set_cookies(&self, context: Option<&str>, cookies: &[Cookie]) -> Result<()>;
     async fn clear_cookies(&self, context: Option<&str>) -> Result<()>;
@@ -100,6 +104,11 @@ pub trait TabDelegate: Send + Sync {
     /// Turns `LoadStarted` and `LoadEnded` events on or off, where they cost anything.
     async fn watch_loads(&self, _on: bool) -> Result<()> {
         Ok(())
+    }
+
+    /// The cookies of the page that it shows, where listing all of the browser's would disturb its pages.
+    async fn page_cookies(&self) -> Result<Option<Vec<Cookie>>> {
+        Ok(None)
     }
 
     /// Sends trusted input. Points are relative to `frame`.

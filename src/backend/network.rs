@@ -13,6 +13,8 @@ pub trait Network: Send + Sync {
     async fn subscribe(&self, context: Option<&str>, purpose: Purpose) -> Result<Subscription>;
     /// A body that a `Purpose::Record` subscription made the browser keep.
     async fn body(&self, request: &str, body_session: &str, side: BodySide) -> Result<Vec<u8>>;
+    /// From now on, no window of the browser is answered from the HTTP cache.
+    async fn bypass_cache(&self) -> Result<()>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

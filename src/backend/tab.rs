@@ -185,7 +185,7 @@ impl Tab {
         self.update(|state| state.end_navigation(NavigationEnd::NoContent));
     }
 
-    /// Shows some document of `origin`, to reach that origin's local storage. The tab is of no other use afterwards.
+    /// Shows some document of `origin`, to reach that origin's storage.
     pub async fn visit(&self, origin: &str) -> Result<()> {
         self.while_alive(self.backend.wire.visit(&self.window, origin)).await
     }

@@ -6,7 +6,7 @@ use std::sync::{
 };
 
 use super::{Cookie, Network, Purpose, Setting, Subscription, browser::Backend, tab::Tab};
-use crate::error::Result;
+use crate::{config::Origin, error::Result};
 
 /// The browser's default context, or a private one that is removed when this is dropped.
 pub struct UserContext {
@@ -56,6 +56,19 @@ impl UserContext {
         self.backend.delegate.cookies(self.id.as_deref()).await
     }
 
+    /// Like `cookies`, and finds out which are partitioned under these top-level origins if the browser does not say.
+    pub async fn cookies_with_partitions(&self, origins: &[Origin]) -> Result<Vec<Cookie>> {
+        let mut cookies = self.cookies().await?;
+        for origin in origins {
+            for partitioned in self.backend.delegate.cookies_under(self.id.as_deref(), origin.as_str()).await? {
+                if let Some(cookie) = cookies.iter_mut().find(|cookie| **cookie == partitioned) {
+                    cookie.partition_key = Some(origin.to_string());
+                }
+            }
+        }
+        Ok(cookies)
+    }
+
     /// A cookie that the browser dislikes is dropped without a word.
     pub async fn set_cookies(&self, cookies: &[Cookie]) -> Result<()> {
         self.backend.delegate.set_cookies(self.id.as_deref(), cookies).await
@@ -85,6 +98,13 @@ impl UserContext {
     pub async fn subscribe(&self, network: &Arc<dyn Network>, purpose: Purpose) -> Result<Subscription> {
         let (network, id) = (network.clone(), self.id.clone());
         uncancelled(async move { network.subscribe(id.as_deref(), purpose).await }).await
+    }
+}
+
+impl Tab {
+    /// The cookies of the page that it shows, where listing all of the browser's would disturb its pages.
+    pub async fn page_cookies(&self) -> Result<Option<Vec<Cookie>>> {
+        self.while_alive(self.delegate.page_cookies()).await
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{
     error::{Code, Context, Effect, Result},
     protocol::{Call, Command, Group, Nothing, Tag},
     redact::is_credential,
-    tasks::{Ability, traffic::Login},
+    tasks::Ability,
 };
 
 pub fn group() -> Group {
@@ -107,6 +107,9 @@ async fn set_headers(call: Call, params: SetHeaders) -> Result<HeadersSet> {
         by_origin.insert(site.clone(), bound);
         origin = Some(site);
     }
+    if !shown.is_empty() {
+        task.keep_responses_private().await?;
+    }
     task.emulate(Setting::Headers(everywhere)).await?;
     if let Ok(monitor) = task.monitor() {
         monitor.change_rules(|rules| rules.headers = by_origin).await?;
@@ -133,9 +136,9 @@ async fn set_credentials(
     SetCredentials { username, password, origin }: SetCredentials,
 ) -> Result<CredentialsSet> {
     let task = call.task()?;
-    let (monitor, origin) = (task.monitor()?, origin_or_page(&call, origin.as_deref()).await?);
-    let login = Login { username, password, unasked: !task.is_isolated() };
-    monitor.change_rules(|rules| rules.logins.insert(origin.clone(), login)).await?;
+    task.browser.require(Ability::Traffic)?;
+    let origin = origin_or_page(&call, origin.as_deref()).await?;
+    task.log_in(origin.clone(), username, password).await?;
     Ok(CredentialsSet { origin })
 }
 

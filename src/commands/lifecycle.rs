@@ -8,7 +8,7 @@ use super::start::start;
 use crate::{
     error::Result,
     protocol::{Call, Command, Group, Nothing, Queue, Tag},
-    tasks::{Closed, LAUNCH_TIMEOUT, TaskId},
+    tasks::{Closed, LAUNCH_TIMEOUT, Losses, TaskId},
 };
 
 pub fn group() -> Group {
@@ -62,11 +62,13 @@ async fn close(call: Call, params: Close) -> Result<Closed> {
 struct ShutDown {
     closed_tasks: Vec<TaskId>,
     remaining_tasks: usize,
+    #[serde(flatten)]
+    losses: Losses,
 }
 
 async fn shutdown(call: Call, _: Nothing) -> Result<ShutDown> {
-    let closed_tasks = call.service.shutdown(false).await;
-    Ok(ShutDown { closed_tasks, remaining_tasks: call.service.tasks().len() })
+    let (closed_tasks, losses) = call.service.shutdown(false).await;
+    Ok(ShutDown { closed_tasks, remaining_tasks: call.service.tasks().len(), losses })
 }
 
 #[derive(Serialize, JsonSchema)]

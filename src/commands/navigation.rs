@@ -106,6 +106,7 @@ async fn navigate(call: Call, params: Navigate) -> Result<Navigated> {
 
 pub async fn go(call: Call, to: Destination, how: How) -> Result<Navigated> {
     let (task, page) = (call.task()?, call.page().await?);
+    let to = task.take_login(to).await?;
     let earlier_dialogs = task.journal.lock().dialogs.count();
     if let Destination::Url(url) = &to {
         task.share_position(url).await?;

@@ -243,6 +243,8 @@ pub struct Started {
     profile_note: &'static str,
     /// The cookies of `state` that the browser did not take, each as `name (domain)`.
     refused_cookies: Option<Vec<String>>,
+    /// Whatever else of `state` did not go in.
+    omitted: Option<Vec<String>>,
     /// `off` where the wire cannot record.
     network_recording: Recording,
     viewport: Size,
@@ -265,7 +267,7 @@ pub async fn start(call: Call, mut params: Start) -> Result<Started> {
     for setting in settings {
         starting.task.emulate(setting).await?;
     }
-    let refused = starting.task.load_state(&state).await?;
+    let (refused, omitted) = starting.task.load_state(&state).await?;
     let task = starting.keep();
     Ok(Started {
         id: task.id.clone(),
@@ -275,13 +277,12 @@ pub async fn start(call: Call, mut params: Start) -> Result<Started> {
         profile_seen_before,
         profile_note: match profile_seen_before {
             true => "this profile was used before, so its logins may still hold",
-            false if !state.cookies.is_empty() || !state.origins.is_empty() => {
-                "this profile is new, and has the logins of `state`"
-            }
+            false if !state.is_empty() => "this profile is new, and has the logins of `state`",
             false => "this profile is new, so it has no logins",
         },
         refused_cookies: (!refused.is_empty())
             .then(|| refused.iter().map(|cookie| format!("{} ({})", cookie.name, cookie.domain)).collect()),
+        omitted: (!omitted.is_empty()).then_some(omitted),
         network_recording: task.recording,
         viewport,
         browser: BrowserInfo::of(&task.browser),

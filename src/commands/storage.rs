@@ -1,11 +1,11 @@
-//! Cookies, local storage, and both together as saved state.
+//! Cookies, local storage, and saved state.
 
-use std::path::PathBuf;
+use std::{collections::HashSet, path::PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use url::{Host, Url};
+use url::Host;
 
 use crate::{
     backend::{Cookie, SameSite},
@@ -16,7 +16,7 @@ use crate::{
     protocol::{Call, Command, Group, Nothing, Tag},
     tasks::{
         Ability,
-        state::{SavedState, Store},
+        state::{Omissions, SavedState, Store},
     },
     typed_url,
 };
@@ -44,7 +44,7 @@ pub fn group() -> Group {
         Command::new("clear_local_storage", "Empties the local storage of the page's origin.", clear_items).acts(),
         Command::new(
             "save_state",
-            "Gives cookies and local storage as Playwright's `storageState`, for `start`.",
+            "Gives cookies, web storage and IndexedDB as Playwright's `storageState`, for `start`.",
             save_state,
         )
         .tag(Tag::GivesCredentials)
@@ -76,18 +76,6 @@ struct Cookies {
     cookies: Vec<Value>,
 }
 
-/// The matching rules of RFC 6265, with loopback as secure as browsers hold it.
-fn goes_to(cookie: &Cookie, url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default();
-    let domain = cookie.domain.trim_start_matches('.') == host
-        || (cookie.domain.starts_with('.') && host.ends_with(&cookie.domain));
-    let path = url
-        .path()
-        .strip_prefix(&cookie.path)
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/') || cookie.path.ends_with('/'));
-    domain && path && (!cookie.secure || url.scheme() == "https" || typed_url::is_loopback(url))
-}
-
 async fn get_cookies(call: Call, CookieFilter { url }: CookieFilter) -> Result<Cookies> {
     let url = url.as_deref().map(typed_url::complete).transpose()?;
     let task = call.task()?;
@@ -101,7 +89,7 @@ async fn get_cookies(call: Call, CookieFilter { url }: CookieFilter) -> Result<C
     };
     let all = task.cookies().await?;
     let cookies: Vec<_> =
-        all.iter().filter(|cookie| url.as_ref().is_none_or(|url| goes_to(cookie, url))).map(shown).collect();
+        all.iter().filter(|cookie| url.as_ref().is_none_or(|url| cookie.goes_to(url))).map(shown).collect();
     Ok(Cookies { count: cookies.len(), cookies })
 }
 
@@ -149,7 +137,18 @@ async fn set_cookie(call: Call, params: SetCookie) -> Result<Nothing> {
     }
     let (path, expires) = (params.path.unwrap_or_else(|| "/".into()), params.expires.unwrap_or(-1.0));
     let SetCookie { name, value, http_only, .. } = params;
-    let cookie = Cookie { name, value, domain, path, expires, http_only, secure, same_site, partition_key: None };
+    let cookie = Cookie {
+        name,
+        value,
+        domain,
+        path,
+        expires,
+        http_only,
+        secure,
+        same_site,
+        partition_key: None,
+        cross_site_ancestor: None,
+    };
     match call.task()?.set_cookies(&[cookie]).await?.is_empty() {
         true => Ok(Nothing {}),
         false => {
@@ -221,7 +220,7 @@ async fn clear_items(call: Call, _: Nothing) -> Result<Nothing> {
 struct SaveState {
     /// Write the state to this file, in the task's folder or beneath an `--allow-dir`, and leave it out of the reply.
     path: Option<String>,
-    /// Origins whose local storage to save, besides those that the task has visited.
+    /// Origins whose storage to save, besides those that the task has visited.
     #[serde(default)]
     origins: Vec<String>,
 }
@@ -233,19 +232,39 @@ struct Saved {
     path: Option<PathBuf>,
     cookie_count: usize,
     origin_count: usize,
-    /// Origins whose local storage could not be reached, and so is missing.
+    /// Origins whose storage could not be reached, and so is missing.
     unread_origins: Option<Vec<Origin>>,
+    /// Whatever else the state lacks.
+    omitted: Option<Vec<String>>,
 }
 
 async fn save_state(call: Call, SaveState { path, origins }: SaveState) -> Result<Saved> {
     let task = call.task()?;
     let path = path.map(|path| task.files.resolve(&path)).transpose()?;
     let origins = origins.iter().map(|origin| origin.parse().context(Code::InvalidArgument, "reading `origins`"));
-    let (state, unread) = task.save_state(origins.collect::<Result<_>>()?).await?;
+    let (state, Omissions { unread, parts: mut omitted }) =
+        task.save_state(origins.collect::<Result<_>>()?, &foreign_frames(&call).await).await?;
+    let text = json!(state).to_string();
+    if path.is_none() && call.service.redactor.mask(&text) != text {
+        omitted.push("the operator's secrets, which a reply masks; save to a `path` to keep them".into());
+    }
     if let Some(path) = &path {
         task.files.store(path, format!("{:#}\n", json!(state)).as_bytes()).await?;
     }
     let (cookie_count, origin_count) = (state.cookies.len(), state.origins.len());
     let unread_origins = (!unread.is_empty()).then_some(unread);
-    Ok(Saved { state: path.is_none().then_some(state), path, cookie_count, origin_count, unread_origins })
+    let omitted = (!omitted.is_empty()).then_some(omitted);
+    Ok(Saved { state: path.is_none().then_some(state), path, cookie_count, origin_count, unread_origins, omitted })
+}
+
+/// The current tab's frames of other origins than its own.
+async fn foreign_frames(call: &Call) -> Vec<Frame> {
+    let Ok(dom) = call.dom().await else { return Vec::new() };
+    let (mut seen, mut frames) = (HashSet::new(), Vec::new());
+    for listed in dom.frames().await.unwrap_or_default() {
+        if Origin::of(&listed.url).is_some_and(|origin| seen.insert(origin)) && !listed.is_main {
+            frames.extend(dom.frame(Some(&listed.index.to_string())).await.ok());
+        }
+    }
+    frames
 }

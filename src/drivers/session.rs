@@ -15,7 +15,7 @@ use super::{
     process::DriverProcess,
     socket::{self, Socket},
 };
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Context, Error, Result};
 
 /// Ending a session flushes the profile, which is worth this long a wait.
 const END_TIMEOUT: Duration = Duration::from_secs(10);
@@ -117,15 +117,19 @@ impl Session {
     }
 
     /// Ends the session and whatever was started for it. A local browser that is beyond answering is just killed.
-    pub async fn end(&self, responsive: bool) {
-        if (responsive || self.process().is_none())
-            && tokio::time::timeout(END_TIMEOUT, self.client.clone().close()).await.is_err()
-        {
-            tracing::warn!("the {} session did not end in time", self.launch.kind);
+    pub async fn end(&self, responsive: bool) -> Result<()> {
+        let mut outcome = Ok(());
+        if responsive || self.process().is_none() {
+            let doing = format!("ending the {} session", self.launch.kind);
+            let closed = tokio::time::timeout(END_TIMEOUT, self.client.clone().close()).await;
+            outcome = closed
+                .context(Code::ActionTimeout, &doing)
+                .and_then(|closed| closed.context(Code::ActionFailed, &doing));
         }
         if let Some(process) = self.process() {
             process.stop().await;
         }
+        outcome
     }
 }
 

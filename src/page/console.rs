@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
+use super::clipboard::{ClipboardAccess, Copied};
+
 const REMEMBERED_DOCUMENTS: usize = 64;
 
 #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
@@ -23,20 +25,24 @@ pub struct ConsoleLine {
 pub struct ConsoleBatch {
     document: String,
     lines: Vec<ConsoleLine>,
+    /// It travels with the lines, since it too must outlive its document.
+    copied: Option<Copied>,
 }
 
 pub(super) struct Console {
     /// The last line seen from each recent document.
     seen: Mutex<VecDeque<(String, u64)>>,
     deliver: Box<dyn Fn(ConsoleLine) + Send + Sync>,
+    pub clipboard: ClipboardAccess,
 }
 
 impl Console {
     pub fn new(deliver: impl Fn(ConsoleLine) + Send + Sync + 'static) -> Self {
-        Self { seen: Mutex::default(), deliver: Box::new(deliver) }
+        Self { seen: Mutex::default(), deliver: Box::new(deliver), clipboard: ClipboardAccess::default() }
     }
 
     pub fn receive(&self, batch: ConsoleBatch) {
+        batch.copied.into_iter().for_each(|copied| self.clipboard.receive(copied));
         if batch.lines.is_empty() {
             return;
         }

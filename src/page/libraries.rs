@@ -20,6 +20,8 @@ macro_rules! library {
 pub const HOOKS: Library = Library { name: "hooks", source: "", world: World::Page };
 pub const DOM: Library = library!("dom", World::Isolated);
 pub const STORAGE: Library = library!("storage", World::Isolated);
+/// Firefox does not let an isolated world read the page's typed arrays.
+pub const DATABASES: Library = library!("databases", World::Page);
 pub const DIAGNOSTICS: Library = library!("diagnostics", World::Isolated);
 /// Patches the page's prototypes to divert its file chooser.
 pub const UPLOAD: Library = library!("upload", World::Page);

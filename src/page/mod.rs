@@ -3,6 +3,7 @@
 pub mod action;
 mod activity;
 mod capture;
+mod clipboard;
 mod console;
 pub mod dom;
 mod frame;
@@ -15,9 +16,10 @@ mod script;
 
 use std::{sync::Arc, thread::available_parallelism};
 
+pub use clipboard::Clipboard;
 pub use console::ConsoleLine;
 pub use frame::Frame;
-pub use libraries::{DIAGNOSTICS, HOOKS, STORAGE, hooks_function};
+pub use libraries::{DATABASES, DIAGNOSTICS, HOOKS, STORAGE, hooks_function};
 pub use navigation::{Arrival, NAVIGATION_TIMEOUT, WaitUntil};
 use parking_lot::Mutex;
 pub use picture::{Encoding, Format, Picture};
@@ -122,6 +124,16 @@ impl Page {
     pub async fn collect_console(self: &Arc<Self>) -> Result<()> {
         self.console.receive(self.top().read(&HOOKS, "takeLines", Value::Null).await?);
         Ok(())
+    }
+
+    pub fn share_clipboard(&self, clipboard: &Clipboard) {
+        self.console.clipboard.join(clipboard);
+    }
+
+    /// Tells a document what the task copied last. With `pasting`, that is all that the next keys can paste there.
+    pub async fn offer_clipboard(&self, frame: &Frame, pasting: bool) -> Result<()> {
+        let request = serde_json::json!({"copy": self.console.clipboard.latest(), "pasting": pasting});
+        frame.call::<Value>(&HOOKS, "offerClipboard", request).await.map(drop)
     }
 
     /// Takes a message of the hooks: console lines.

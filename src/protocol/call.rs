@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::{Command, Connection, Registry, connection::Control};
+use super::{Command, Connection, Registry, Tag, connection::Control};
 use crate::{
     error::{Code, Error, Result},
     page::{Page, Progress},
@@ -52,7 +52,12 @@ impl Call {
 
     /// The task's current tab.
     pub async fn page(&self) -> Result<Arc<Page>> {
-        self.task()?.page().await
+        let task = self.task()?;
+        let page = task.page().await?;
+        if self.command.is_some_and(|command| command.acts && !command.is(Tag::OpensPage)) {
+            task.offer_clipboard(&page).await;
+        }
+        Ok(page)
     }
 
     pub fn connection(&self) -> Result<&Connection> {

@@ -181,6 +181,11 @@ impl Prepared {
             let ran = history::Ran { command, params, sensitive, started_at, took: began.elapsed() };
             history::record(&call, ran, &outcome);
         }
+        // After a failure the page may be frozen, so it is not asked.
+        if let Some(task) = call.task().ok().filter(|_| command.acts && !command.is(Tag::StartsTask) && outcome.is_ok())
+        {
+            task.note_activity().await;
+        }
         outcome
     }
 }

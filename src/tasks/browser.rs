@@ -12,12 +12,16 @@ use std::{
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 
-use super::{BrowserSpec, Profile, profile, router::WindowRouter};
+use super::{
+    BrowserSpec, Profile, checkpoint::Checkpoint, profile, router::WindowRouter, state::ScratchWindow,
+    traffic::purge_cache,
+};
 use crate::{
     backend::{Backend, Connector, Tab, UserContext, Viewport},
     config::Config,
     drivers::Launch,
     error::{Error, Result},
+    page::PageLimits,
 };
 
 /// How many pages of closed tasks a headless browser keeps.
@@ -34,6 +38,10 @@ pub struct Browser {
     pub spec: BrowserSpec,
     pub backend: Arc<Backend>,
     pub(super) router: Arc<WindowRouter>,
+    /// Present on a stored profile.
+    pub(super) checkpoint: Option<Arc<Checkpoint>>,
+    /// What went wrong when it was ended.
+    pub(super) ending_fault: Mutex<Option<Error>>,
     default_viewport: Viewport,
     spare: tokio::sync::Mutex<Option<BlankTab>>,
     /// The last blank tab could not be set up, so none is made until a task asks.
@@ -45,6 +53,9 @@ pub struct Browser {
 impl Browser {
     pub(super) async fn launch(config: &Config, connector: &dyn Connector, spec: BrowserSpec) -> Result<Arc<Self>> {
         let profile_lock = spec.profile.folder().map(profile::lock).transpose()?;
+        if let Some(folder) = spec.profile.own_folder() {
+            purge_cache(&folder).await;
+        }
         let launch = Launch {
             kind: spec.kind,
             headless: spec.headless,
@@ -56,12 +67,25 @@ impl Browser {
         let backend = connector.connect(&launch, router.clone()).await?;
         let about = &backend.description;
         tracing::info!(browser = %spec.kind, version = about.version, wire = ?about.wire, wire_note = about.wire_note, "browser started");
-        profile::restore_session_cookies(&spec.profile, &UserContext::default_of(&backend)).await;
+        let default_viewport = Viewport { size: config.browsers.viewport, pixel_ratio: None };
+        let checkpoint = spec
+            .profile
+            .own_folder()
+            .map(|folder| Arc::new(Checkpoint::new(&folder, UserContext::default_of(&backend))));
+        if let Some(checkpoint) = &checkpoint {
+            let (context, limits) =
+                (UserContext::default_of(&backend), PageLimits::new(config.limits.max_result_chars));
+            if let Err(error) = checkpoint.restore(ScratchWindow::new(&context, limits, default_viewport)).await {
+                tracing::warn!("the profile's latest logins were not restored: {error}");
+            }
+        }
         Ok(Arc::new(Self {
             spec,
             backend,
             router,
-            default_viewport: Viewport { size: config.browsers.viewport, pixel_ratio: None },
+            checkpoint,
+            ending_fault: Mutex::default(),
+            default_viewport,
             spare: Default::default(),
             set_up_failed: AtomicBool::new(false),
             retained: Mutex::default(),
@@ -138,13 +162,22 @@ impl Browser {
     }
 
     pub(super) async fn end(&self) {
+        let was_alive = self.death().is_none();
         // A temporary profile has nothing to flush.
-        let flush =
-            self.death().is_none() && (self.spec.profile.folder().is_some() || self.spec.profile == Profile::Attached);
-        if flush {
-            profile::keep_session_cookies(&self.spec.profile, &UserContext::default_of(&self.backend)).await;
+        let flush = was_alive && (self.checkpoint.is_some() || self.spec.profile == Profile::Attached);
+        let mut outcome = match self.checkpoint.as_ref().filter(|_| flush) {
+            Some(checkpoint) => checkpoint.read_cookies().await,
+            None => Ok(()),
+        };
+        outcome = outcome.and(self.backend.end(flush).await);
+        if let Some(checkpoint) = &self.checkpoint {
+            let flushed = flush && outcome.is_ok();
+            outcome = outcome.and(checkpoint.finish(flushed).await);
         }
-        self.backend.end(flush).await;
+        if let Some(error) = outcome.err().filter(|_| was_alive) {
+            tracing::warn!("{} did not end properly: {error}", self.spec.kind);
+            *self.ending_fault.lock() = Some(error);
+        }
         self.profile_lock.lock().take();
     }
 }

@@ -90,7 +90,11 @@ impl Task {
     pub async fn grant(&self, origin: &Origin, permission: &str) -> Result<()> {
         self.browser.require(Ability::Emulation)?;
         self.require_isolation("a permission")?;
-        self.context.grant(origin.as_str(), permission).await
+        self.context.grant(origin.as_str(), permission).await?;
+        if permission == "clipboard-read" {
+            self.clipboard.readers.lock().insert(origin.clone());
+        }
+        Ok(())
     }
 
     /// Lets the origin of `url` read the task's position, if it has been given one.

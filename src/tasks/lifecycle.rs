@@ -14,7 +14,7 @@ use super::{BrowserSpec, Profile, Service, Task, TaskId, events::EventKind, pool
 use crate::{
     backend::{Destination, Tab, Viewport},
     config::Recording,
-    error::{Code, Effect, Result},
+    error::{Code, Context, Effect, Result},
     page::{NAVIGATION_TIMEOUT, Page, WaitUntil},
 };
 
@@ -42,6 +42,25 @@ pub struct Closed {
     /// Whether the task's pages stay open in it.
     pub pages_retained: bool,
     pub remaining_tasks: usize,
+    #[serde(flatten)]
+    pub losses: Losses,
+}
+
+/// What went wrong as tasks ended. They are gone all the same.
+#[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Losses {
+    /// The names of downloads that had not ended, and are lost.
+    pub lost_downloads: Option<Vec<String>>,
+    /// What could not be saved, closed or removed.
+    pub cleanup_errors: Option<Vec<String>>,
+}
+
+impl Losses {
+    fn add(&mut self, downloads: impl IntoIterator<Item = String>, errors: impl IntoIterator<Item = String>) {
+        downloads.into_iter().for_each(|name| self.lost_downloads.get_or_insert_default().push(name));
+        errors.into_iter().for_each(|error| self.cleanup_errors.get_or_insert_default().push(error));
+    }
 }
 
 /// Closes a task whose start fails or is abandoned, unless it is kept.
@@ -144,20 +163,27 @@ impl Service {
         let task = task.clone();
         async move {
             let Some(lease) = lease else { return Closed { remaining_tasks, ..Closed::default() } };
+            let lost = task.finish_downloads().await;
             let disposition = lease.decide(end);
             let pages_retained = disposition == Disposition::Retained && !discard;
             let leaving = tokio::time::timeout(CLOSE_TIMEOUT, task.leave(&disposition, pages_retained)).await;
-            if let Ok(Err(error)) = leaving {
-                tracing::debug!(task = %task.id, "closing: {error}");
-            }
+            let left = leaving.context(Code::ActionTimeout, "closing the task's tabs").flatten();
+            // A dead browser leaves nothing to clean up.
+            let fault = left.err().filter(|_| task.browser.death().is_none());
             task.end_pages();
             lease.release().await;
-            Closed { browser_retained: task.browser.death().is_none(), pages_retained, remaining_tasks }
+            let faults = fault.into_iter().chain(task.browser.ending_fault.lock().take());
+            let (errors, mut losses) = (faults.map(|error| error.message).collect::<Vec<_>>(), Losses::default());
+            if !lost.is_empty() || !errors.is_empty() {
+                tracing::warn!(task = %task.id, lost_downloads = ?lost, ?errors, "the task did not close cleanly");
+            }
+            losses.add(lost, errors);
+            Closed { browser_retained: task.browser.death().is_none(), pages_retained, remaining_tasks, losses }
         }
     }
 
     /// Ends every task and browser. Unless it is `for_good`, the service goes on.
-    pub async fn shutdown(self: &Arc<Self>, for_good: bool) -> Vec<TaskId> {
+    pub async fn shutdown(self: &Arc<Self>, for_good: bool) -> (Vec<TaskId>, Losses) {
         let mut ids = self.queues.busy_ids();
         ids.extend(self.tasks.lock().keys().cloned());
         ids.sort();
@@ -166,11 +192,19 @@ impl Service {
             let ticket = self.queues.clear(&id);
             ticket.reach_front("shutdown").await;
             let task = self.find(&id)?;
-            tokio::spawn(self.dismantle(&task, "the service was shut down", true, true)).await.ok().map(|_| id)
+            tokio::spawn(self.dismantle(&task, "the service was shut down", true, true))
+                .await
+                .ok()
+                .map(|closed| (id, closed.losses))
         };
         let closed = join_all(ids.into_iter().map(close)).await;
         self.pool.end_idle(for_good).await;
-        closed.into_iter().flatten().collect()
+        let (mut ids, mut all) = (Vec::new(), Losses::default());
+        for (id, losses) in closed.into_iter().flatten() {
+            ids.push(id);
+            all.add(losses.lost_downloads.unwrap_or_default(), losses.cleanup_errors.unwrap_or_default());
+        }
+        (ids, all)
     }
 
     pub async fn end_idle_browsers(&self) {
@@ -184,8 +218,17 @@ impl Service {
             ticks.tick().await;
             let Some(service) = service.upgrade() else { return };
             service.pool.maintain();
+            for (browser, _) in service.pool.browsers() {
+                browser
+                    .checkpoint
+                    .iter()
+                    .for_each(|checkpoint| checkpoint.maintain(browser.backend.capabilities.concurrent));
+            }
             let timeout = Duration::from_secs(service.config.limits.idle_timeout);
             for task in service.tasks() {
+                if service.queues.load(&task.id).1 == 0 {
+                    drop(task.catch_up());
+                }
                 let unattended = task.browser.spec.headless || task.browser.death().is_some();
                 let idle = !timeout.is_zero()
                     && task.last_used.lock().elapsed() > timeout
@@ -208,10 +251,12 @@ impl Task {
 
     async fn leave(self: &Arc<Self>, disposition: &Disposition, retain: bool) -> Result<()> {
         let browser = &self.browser;
+        let saved = self.last_checkpoint().await;
         for feature in self.features() {
             feature.release(self).await;
         }
         if *disposition == Disposition::Ends && browser.spec.profile != Profile::Attached {
+            // The browser's end saves its cookies again, and says if it cannot.
             return Ok(());
         }
         let pages: Vec<_> = self.current_tabs().await?.into_iter().map(|tab| tab.page).collect();
@@ -224,7 +269,7 @@ impl Task {
         }
         self.end_pages();
         browser.close_tabs(&closing).await?;
-        self.context.remove().await
+        self.context.remove().await.and(saved)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Tasks, and the browsers that they share.
 
 mod browser;
+mod checkpoint;
+mod clipboard;
 pub mod downloads;
 mod emulation;
 pub mod events;
@@ -29,7 +31,7 @@ use std::{collections::BTreeMap, sync::Arc};
 pub use browser::Browser;
 pub use features::Feature;
 pub use id::TaskId;
-pub use lifecycle::{Closed, TaskSpec};
+pub use lifecycle::{Closed, Losses, TaskSpec};
 use parking_lot::Mutex;
 pub use pool::{BrowserSpec, LAUNCH_TIMEOUT, Launching};
 pub use profile::Profile;

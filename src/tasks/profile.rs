@@ -3,21 +3,16 @@
 use std::{
     fs::File,
     path::{Path, PathBuf},
-    time::Duration,
 };
 
-use serde_json::json;
-
-use super::{files, state::SavedState};
+use super::files;
 use crate::{
-    backend::UserContext,
     config::{BrowserKind, Config},
     drivers::Engine,
     error::{Code, Context, Error, Result},
 };
 
 pub const DEFAULT_NAME: &str = "default";
-const SESSION_COOKIE_TIMEOUT: Duration = Duration::from_secs(8);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProfileFolder {
@@ -83,8 +78,9 @@ impl Profile {
         if let Self::Stored(place) = self { place.directory.as_deref() } else { None }
     }
 
-    fn session_cookie_file(&self) -> Option<PathBuf> {
-        Some(self.folder()?.join(self.directory().unwrap_or_default()).join("tabwire-session.json"))
+    /// Where the service keeps its own files for this profile.
+    pub(super) fn own_folder(&self) -> Option<PathBuf> {
+        Some(self.folder()?.join(self.directory().unwrap_or_default()))
     }
 
     pub fn folder(&self) -> Option<&Path> {
@@ -151,31 +147,4 @@ pub async fn delete(folder: &Path) -> Result<()> {
     let aside = folder.with_file_name(format!(".deleted-{}", fastrand::u64(..)));
     tokio::fs::rename(folder, &aside).await.context(Code::ActionFailed, &doing)?;
     tokio::fs::remove_dir_all(aside).await.context(Code::ActionFailed, &doing)
-}
-
-/// Browsers drop session cookies when they exit, and many logins are one. They wait in the profile for the next launch.
-pub(super) async fn keep_session_cookies(profile: &Profile, context: &UserContext) {
-    let Some(file) = profile.session_cookie_file() else { return };
-    let kept = async {
-        let asked = tokio::time::timeout(SESSION_COOKIE_TIMEOUT, context.cookies()).await;
-        let mut cookies = asked.context(Code::ActionTimeout, "reading cookies")??;
-        cookies.retain(|cookie| cookie.expiry().is_none());
-        if cookies.is_empty() {
-            return Ok(());
-        }
-        files::write(&file, std::io::Cursor::new(json!(SavedState { cookies, origins: Vec::new() }).to_string())).await
-    };
-    kept.await.unwrap_or_else(|error| tracing::warn!("the profile's session cookies were not kept: {error}"));
-}
-
-pub(super) async fn restore_session_cookies(profile: &Profile, context: &UserContext) {
-    let Some(file) = profile.session_cookie_file() else { return };
-    let Ok(bytes) = tokio::fs::read(&file).await else { return };
-    let restored = async {
-        let state = SavedState::parse(&bytes).context(Code::ActionFailed, file.display())?;
-        context.set_cookies(&state.cookies).await?;
-        // Left in place, they would undo a logout after a crash.
-        tokio::fs::remove_file(&file).await.context(Code::ActionFailed, file.display())
-    };
-    restored.await.unwrap_or_else(|error| tracing::warn!("the profile's session cookies were not restored: {error}"));
 }

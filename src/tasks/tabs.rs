@@ -156,6 +156,7 @@ impl Task {
             }
         };
         let page = Page::new(tab, self.page_limits.clone(), prepared.unwrap_or(*self.viewport.lock()), log);
+        page.share_clipboard(&self.clipboard.content);
         let ready = Arc::new(OnceCell::new_with(prepared.map(drop)));
         let (mut tab, mut index) = (TaskTab { page, serial: 0, opened_at: Instant::now(), ready }, 0);
         self.tabs.send_modify(|tabs| {

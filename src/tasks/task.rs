@@ -14,7 +14,9 @@ use tokio::{
 };
 
 use super::{
-    Ability, Browser, Feature, Service, TaskId, TaskSpec, epoch_ms,
+    Ability, Browser, Feature, Service, TaskId, TaskSpec,
+    clipboard::TaskClipboard,
+    epoch_ms,
     events::{EventKind, Events},
     features::ByType,
     history,
@@ -51,6 +53,7 @@ pub struct Task {
     pub passwords: Passwords,
     /// Those, and what it has typed into fields that are labelled as credentials, which its history does not show.
     pub credentials: Passwords,
+    pub(super) clipboard: TaskClipboard,
     pub(super) last_used: Mutex<Instant>,
     pub(super) tabs: watch::Sender<Tabs>,
     pub(super) holdings: Mutex<Option<(Lease, OwnedSemaphorePermit)>>,
@@ -84,6 +87,7 @@ impl Task {
             history: Mutex::new(Recent::new(limits.max_history)),
             passwords: Passwords::default(),
             credentials: Passwords::default(),
+            clipboard: TaskClipboard::default(),
             last_used: Mutex::new(Instant::now()),
             tabs: watch::Sender::default(),
             holdings: Mutex::default(),

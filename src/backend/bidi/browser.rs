@@ -70,6 +70,12 @@ impl BrowserDelegate for Bidi {
         Ok(cookies.into_iter().map(Cookie::from).collect())
     }
 
+    async fn cookies_under(&self, context: Option<&str>, origin: &str) -> Result<Vec<Cookie>> {
+        let partition = Partition { source_origin: Some(origin), ..partition(context) };
+        let Cookies { cookies } = self.connection.call(Command::GetCookies { partition }).await?;
+        Ok(cookies.into_iter().map(Cookie::from).collect())
+    }
+
     async fn set_cookies(&self, context: Option<&str>, cookies: &[Cookie]) -> Result<()> {
         join_all(cookies.iter().map(|cookie| self.set_cookie(context, cookie))).await.into_iter().collect()
     }

@@ -86,6 +86,8 @@ pub enum Command<'a> {
     RemoveDataCollector { collector: &'a str },
     #[serde(rename = "network.removeIntercept")]
     RemoveIntercept { intercept: &'a str },
+    #[serde(rename = "network.setCacheBehavior")]
+    SetCacheBehavior { cache_behavior: &'a str },
     #[serde(rename = "network.setExtraHeaders")]
     SetExtraHeaders { headers: Vec<HeaderEntry>, #[serde(flatten)] scope: Scope<'a> },
 

@@ -47,6 +47,10 @@ impl Network for Connection {
         Ok(owner)
     }
 
+    async fn bypass_cache(&self) -> Result<()> {
+        self.run(Command::SetCacheBehavior { cache_behavior: "bypass" }).await
+    }
+
     async fn body(&self, request: &str, _: &str, data_type: BodySide) -> Result<Vec<u8>> {
         Ok(self.call::<Body>(Command::GetData { request, data_type }).await?.bytes.into())
     }

@@ -102,7 +102,9 @@ impl Wire for Bidi {
         self.connection.subscribe(&mut stub, &["network.beforeRequestSent"], scope).await?;
         self.connection.intercept(&mut stub, "beforeRequestSent", scope).await?;
         let url = &format!("{origin}/robots.txt");
-        self.connection.run(Command::Navigate { context: window, url, wait: "complete" }).await
+        let visited = self.connection.run(Command::Navigate { context: window, url, wait: "complete" }).await;
+        self.translator.contexts.lock().stubbed.remove(window);
+        visited
     }
 
     async fn url(&self, frame: &FrameId) -> Result<String> {

@@ -149,8 +149,10 @@ impl<T: Transport> DevTools<T> {
 
     /// One at a time, since one bad cookie would make Chrome refuse them all.
     pub async fn set_cookie(&mut self, context: Option<&str>, cookie: &Cookie) -> Result<()> {
-        let partition =
-            cookie.partition_key.as_ref().map(|site| json!({"topLevelSite": site, "hasCrossSiteAncestor": true}));
+        let partition = cookie
+            .partition_key
+            .as_ref()
+            .map(|site| json!({"topLevelSite": site, "hasCrossSiteAncestor": cookie.has_cross_site_ancestor()}));
         let cookie = without_nulls(json!({
             "name": cookie.name, "value": cookie.value, "domain": cookie.domain, "path": cookie.path,
             "httpOnly": cookie.http_only, "secure": cookie.secure, "expires": cookie.expiry(),

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::modifiers::{self, Held};
 use crate::{
     backend::{
         BrowserDelegate, Capabilities, Capture, Cookie, Delegates, FrameId, Input, NavigationEnd, Network, Parts, Rect,
@@ -48,7 +49,7 @@ const KEPT_TRACES: usize = 256;
 pub fn connect(Parts { session, events, preload }: Parts) -> Delegates {
     let log = Arc::<PerformanceLog>::default();
     let classic = Classic::new(session, events, log.clone());
-    let browser = Arc::new(Chromium { classic: classic.clone(), log, preload });
+    let browser = Arc::new(Chromium { classic: classic.clone(), log, preload, held: Arc::default() });
     Delegates { capabilities: CAPABILITIES, wire: Arc::new(classic), browser }
 }
 
@@ -66,6 +67,7 @@ struct Chromium {
     classic: Classic,
     log: Arc<PerformanceLog>,
     preload: &'static str,
+    held: Arc<Held>,
 }
 
 #[async_trait]
@@ -78,6 +80,8 @@ impl BrowserDelegate for Chromium {
             log: self.log.clone(),
             preload: self.preload,
             preload_ids: Mutex::default(),
+            held_in_session: self.held.clone(),
+            held: Held::default(),
         })
     }
 
@@ -120,6 +124,8 @@ struct ChromiumTab {
     log: Arc<PerformanceLog>,
     preload: &'static str,
     preload_ids: Mutex<Vec<String>>,
+    held_in_session: Arc<Held>,
+    held: Held,
 }
 
 impl ChromiumTab {
@@ -165,7 +171,7 @@ impl TabDelegate for ChromiumTab {
     }
 
     async fn perform(&self, frame: &FrameId, steps: &[Input]) -> Result<()> {
-        self.classic.perform(frame, steps).await
+        modifiers::perform(&self.classic, [&self.held_in_session, &self.held], frame, steps).await
     }
 
     async fn has_trace(&self, trace: u64) -> Result<bool> {

@@ -27,6 +27,8 @@ const ARGUMENTS: &[&str] = &[
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
     "--disable-ipc-flooding-protection",
+    // Otherwise local storage may wait for minutes to be written, and a killed browser loses it.
+    "--enable-aggressive-domstorage-flushing",
     // A restored page fires no load, so it could be neither awaited nor settled.
     "--disable-back-forward-cache",
     "--enable-features=CDPScreenshotNewSurface",

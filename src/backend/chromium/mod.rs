@@ -3,6 +3,7 @@
 pub mod bidi;
 pub mod classic;
 mod launch;
+mod modifiers;
 mod network;
 mod relay;
 

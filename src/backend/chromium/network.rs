@@ -73,6 +73,10 @@ impl Network for ChromiumNetwork {
         Ok(owner)
     }
 
+    async fn bypass_cache(&self) -> Result<()> {
+        self.connection.bypass_cache().await
+    }
+
     async fn body(&self, request: &str, session: &str, side: BodySide) -> Result<Vec<u8>> {
         Relay::session(&self.connection, session).body(request, side).await
     }

@@ -157,8 +157,8 @@ impl SessionDelegate for FakeBrowser {
         false
     }
 
-    async fn end(&self, _: bool) {
-        let _ = self.call("end", |record| record.ended = true).await;
+    async fn end(&self, _: bool) -> Result<()> {
+        self.call("end", |record| record.ended = true).await
     }
 }
 

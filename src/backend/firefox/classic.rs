@@ -11,7 +11,7 @@ use super::extension::Extension;
 use crate::{
     backend::{
         Base64, BrowserDelegate, Capabilities, Capture, Cookie, Delegates, FrameId, Input, Network, Parts, Rect,
-        SameSite, Setting, TabDelegate, Viewport, WindowId,
+        ReportedCookie, SameSite, Setting, TabDelegate, Viewport, WindowId,
         classic::{Classic, Command, RawCommand},
     },
     error::{Code, Error, Result},
@@ -110,7 +110,7 @@ fn cookie_details(cookie: &Cookie) -> serde_json::Value {
         "domain": cookie.domain.starts_with('.').then_some(&cookie.domain),
         "name": cookie.name, "value": cookie.value, "path": cookie.path, "httpOnly": cookie.http_only,
         "secure": cookie.secure, "expirationDate": cookie.expiry(), "sameSite": policy,
-        "partitionKey": cookie.partition_key.as_ref().map(|site| json!({"topLevelSite": site})),
+        "partitionKey": cookie.partition_key.as_ref().map(|site| json!({"topLevelSite": site, "hasCrossSiteAncestor": cookie.has_cross_site_ancestor()})),
     })
 }
 
@@ -169,6 +169,13 @@ impl TabDelegate for FirefoxTab {
 
     async fn has_trace(&self, trace: u64) -> Result<bool> {
         self.extension.has_trace(&self.classic, &self.window, trace).await
+    }
+
+    /// Listing all cookies opens a window, which takes the focus from the page.
+    async fn page_cookies(&self) -> Result<Option<Vec<Cookie>>> {
+        let mut session = self.classic.at_window(&self.window).await?;
+        let cookies: Vec<ReportedCookie<String>> = session.call(|| Command::GetCookies).await?;
+        Ok(Some(cookies.into_iter().map(Cookie::from).collect()))
     }
 
     async fn insert_text(&self, _: &str) -> Result<bool> {

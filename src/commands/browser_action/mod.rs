@@ -25,7 +25,7 @@ use crate::{
         keys,
     },
     protocol::{Call, Command, Group, Queue, Tag},
-    tasks::{Feature, LAUNCH_TIMEOUT, Task, TaskSpec},
+    tasks::{Feature, LAUNCH_TIMEOUT, Losses, Task, TaskSpec},
 };
 
 pub fn group() -> Group {
@@ -57,6 +57,8 @@ impl Feature for Memory {}
 /// Empty after `close`.
 #[derive(Default, Serialize, JsonSchema)]
 struct Reply {
+    #[serde(flatten)]
+    losses: Losses,
     #[serde(flatten)]
     seen: Option<Seen>,
     /// After `launch`.
@@ -91,7 +93,7 @@ async fn run(call: Call, Given(params): Given) -> Result<Reply> {
         Operation::Launch(url) => return launch(&call, &params, url).await,
         Operation::Close => {
             if let Ok(task) = call.task() {
-                call.service.close(&task, "a client closed it", false).await?;
+                reply.losses = call.service.close(&task, "a client closed it", false).await?.losses;
             }
             return call.id().map(|_| reply);
         }

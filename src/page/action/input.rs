@@ -62,6 +62,9 @@ impl Action {
     }
 
     pub(super) async fn dispatch(&mut self, Placed { frame, steps }: Placed) -> Result<()> {
+        if self.page().console.clipboard.may_paste(&steps) {
+            self.page().offer_clipboard(self.frame(), true).await?;
+        }
         match self.guard().send(&frame, &steps).await {
             // The input itself closed the tab or replaced the document.
             Err(error) if error.code == Code::PageNavigating || self.page().tab.is_closed() => Ok(()),

@@ -1,5 +1,6 @@
 //! One task's view of the network: its records, and its rules for requests. Both end with the task.
 
+mod privacy;
 mod records;
 mod rules;
 
@@ -10,6 +11,7 @@ use std::{
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
+pub(super) use privacy::purge_cache;
 pub use records::{Body, MAX_BODY_BYTES, Record, Records};
 pub use rules::{Login, Route, RouteAction, Rules};
 use tokio::sync::watch;

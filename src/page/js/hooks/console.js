@@ -3,6 +3,7 @@
 
 import { toJson } from '../shared/answer.js';
 import { native, whenSettled } from '../shared/natives.js';
+import { takeCopied } from './clipboard.js';
 import { bareUrl, formatLine } from './format.js';
 import { nextMicrotask, now } from './schedule.js';
 import { wrap } from './wrap.js';
@@ -39,7 +40,7 @@ export function pushLines() {
 }
 
 export function takeLines() {
-  const batch = { document: documentId, lines: lines.slice(-KEPT_LINES) };
+  const batch = { document: documentId, lines: lines.slice(-KEPT_LINES), copied: takeCopied() };
   lines = [];
   return batch;
 }

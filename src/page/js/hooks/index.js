@@ -7,6 +7,7 @@ import { dispatchEdits, pageTitle, selectIn, valueProperty } from '../shared/ele
 import { composedPath, execCommand, listen, matchesCss, native, queryDescendants, querySelectorAll, shadowRootOf, unlisten } from '../shared/natives.js';
 import { aimedElement, describeFocus, scrollPane } from './aim.js';
 import { action } from './causes.js';
+import { hookClipboard, offerClipboard } from './clipboard.js';
 import { cspViolations, documentId, hookConsole, hookDialogs, takeLines } from './console.js';
 import { hookDepartures } from './departures.js';
 import { awaitDocument, hookRedirects, navigation, pageUrl } from './document.js';
@@ -30,6 +31,7 @@ const libraries = {
     scrollPane,
     takeLines,
     countTurnedAway,
+    offerClipboard,
     aimedElement: (/** @type {{point: Point | null}} */ { point }) => aimedElement(point),
     insertText: (/** @type {{text: string}} */ { text }) => execCommand(document, 'insertText', false, text),
     describePage: () => ({ url: pageUrl(), title: pageTitle() }),
@@ -106,6 +108,7 @@ hookStorageAndMedia();
 hookRendering();
 hookDepartures();
 hookRedirects();
+hookClipboard();
 hookConsole();
 hookDialogs();
 listenToWindow();
