@@ -51,7 +51,7 @@ impl Cli {
     }
 }
 
-const RESTRICTING_FLAGS: [&str; 3] = ["allow-domain", "proxy", "secret"];
+const RESTRICTING_FLAGS: [&str; 2] = ["allow-domain", "proxy"];
 
 fn variable_of(flag: &str) -> String {
     format!("TABWIRE_{}", flag.to_uppercase().replace('-', "_"))

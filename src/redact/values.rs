@@ -1,6 +1,6 @@
 //! Finds known values in text, however it was escaped, and writes a label in their place.
 
-use std::{borrow::Cow, cmp::Reverse, io, sync::Arc};
+use std::{borrow::Cow, cmp::Reverse, io, ops::Range, sync::Arc};
 
 use base64::{Engine as _, prelude::BASE64_STANDARD_NO_PAD};
 use regex::{Regex, RegexBuilder, escape};
@@ -87,6 +87,11 @@ impl Redactor {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Where the values are in `text`.
+    pub fn find(&self, text: &str) -> Vec<Range<usize>> {
+        self.0.iter().flat_map(|(pattern, _)| pattern.find_iter(text)).map(|found| found.range()).collect()
     }
 
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {

@@ -22,9 +22,13 @@ const TIMEOUT_MS: u64 = 10_000;
 #[derive(Default, Deserialize)]
 struct VisibleTexts {
     width: f64,
-    /// Each with its left, top, width and height.
-    texts: Vec<(String, f64, f64, f64, f64)>,
+    texts: Vec<PlacedText>,
+    /// The boxes of frames of other origins.
+    frames: Vec<PlacedText>,
 }
+
+/// With its left, top, width and height.
+type PlacedText = (String, f64, f64, f64, f64);
 
 pub struct EvidenceCollector<'a> {
     client: &'a Client,
@@ -84,11 +88,36 @@ impl<'a> EvidenceCollector<'a> {
         if self.redactor.is_empty() && !self.typed_a_secret {
             return Ok(VisibleTexts::default());
         }
+        let mut visible = self.hidden_in_frame(0).await?;
+        if !visible.frames.is_empty() && self.some_frame_shows_a_value().await? {
+            visible.texts.append(&mut visible.frames);
+        }
+        Ok(visible)
+    }
+
+    async fn some_frame_shows_a_value(&self) -> Result<bool, String> {
+        let listed = self.ask("list_frames", json!({})).await?;
+        for frame in 1..listed["frames"].as_array().map_or(0, Vec::len) {
+            if self.hidden_in_frame(frame).await.is_ok_and(|hidden| !hidden.texts.is_empty()) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    async fn hidden_in_frame(&self, frame: usize) -> Result<VisibleTexts, String> {
         let script = VISIBLE_TEXTS.lines().filter(|line| !line.starts_with("//")).collect::<Vec<_>>().join("\n");
-        let mut data = self.ask("execute_js", json!({"body": script})).await?;
+        let mut data = self.ask("execute_js", json!({"body": script, "frame": frame.to_string()})).await?;
         let mut visible: VisibleTexts =
             serde_json::from_value(data["result"].take()).map_err(|cause| cause.to_string())?;
-        visible.texts.retain(|(text, ..)| text.contains("[secret ") || self.redactor.mask(text) != *text);
+        // Joined, since a value may be split across elements.
+        let found = self.redactor.find(&visible.texts.iter().map(|(text, ..)| text.as_str()).collect::<String>());
+        let mut end = 0;
+        visible.texts.retain(|(text, ..)| {
+            let start = end;
+            end += text.len();
+            text.contains("[secret ") || found.iter().any(|part| part.start < end && start < part.end)
+        });
         Ok(visible)
     }
 

@@ -2,6 +2,8 @@
 (() => {
   /** @type {[string, number, number, number, number][]} */
   const texts = [];
+  /** @type {typeof texts} Frames of other origins, which cannot be read from here. */
+  const frames = [];
 
   /**
    * @param {Node} root
@@ -9,10 +11,10 @@
    * @param {number} top
    */
   function collect(root, left, top) {
-    /** @type {(text: string, box: DOMRect) => void} */
-    const add = (text, { x, y, width, height }) => {
+    /** @type {(text: string, box: DOMRect, list?: typeof texts) => void} */
+    const add = (text, { x, y, width, height }, list = texts) => {
       const shows = width > 0 && top + y < innerHeight && top + y + height > 0;
-      if (shows) texts.push([text, left + x, top + y, width, height]);
+      if (shows) list.push([text, left + x, top + y, width, height]);
     };
     const owner = root.ownerDocument ?? /** @type {Document} */ (root);
     const walker = owner.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
@@ -30,10 +32,12 @@
       if (element.contentDocument) {
         const { x, y } = element.getBoundingClientRect();
         collect(element.contentDocument, left + x + element.clientLeft, top + y + element.clientTop);
+      } else if (element.contentWindow) {
+        add('', element.getBoundingClientRect(), frames);
       }
     }
   }
 
   collect(document, 0, 0);
-  return { width: innerWidth, texts };
+  return { width: innerWidth, texts, frames };
 })();

@@ -54,7 +54,7 @@ impl Browser {
     pub(super) async fn launch(config: &Config, connector: &dyn Connector, spec: BrowserSpec) -> Result<Arc<Self>> {
         let profile_lock = spec.profile.folder().map(profile::lock).transpose()?;
         if let Some(folder) = spec.profile.own_folder() {
-            purge_cache(&folder).await;
+            purge_cache(config, &folder).await;
         }
         let launch = Launch {
             kind: spec.kind,

@@ -1,6 +1,7 @@
 // Passwords and other credentials stay out of replies, histories, exports and reports.
 import assert from 'node:assert/strict';
 import { workspace } from '../support/cli.js';
+import { colourAt } from '../support/pixels.js';
 import { forEachTarget } from '../support/suite.js';
 
 forEachTarget('masking', (world) => {
@@ -64,5 +65,17 @@ forEachTarget('masking', (world) => {
     assert.doesNotMatch(output, /leak-\d/);
     assert.ok(!output.includes(btoa('ann:hunter-22').slice(6, -3)));
     assert.match(read('junit.xml'), /YW5uO\[redacted\]/);
+  });
+
+  test("a report's picture hides a value in another origin's frame, and one split across elements", async () => {
+    const frame = world.site.page('<p>key-1234', { origin: world.site.b });
+    const url = world.site.page(`<body style="margin:0"><iframe src="${frame}" style="display:block;border:0"></iframe>
+      <input value=key- style="width:300px;height:50px;border:0"><input value=1234 style="width:300px;height:50px;border:0">`);
+    const { tabwire, read } = workspace({ 's.yaml': `- navigate: {url: "${url}", waitUntil: load}\n  expect: {js: "'\${KEY}'"}` });
+    const { status, all } = await tabwire(['run', 's.yaml', '--server', world.service.url, '--browser', world.browser, '--report', '.'], { KEY: 'key-1234' });
+    assert.equal(status, 0, all);
+    const [picture] = read('index.html').match(/data:image\/webp;base64,[^"]+/);
+    const colours = await Promise.all([[250, 100], [250, 175], [550, 175], [550, 100]].map(([x, y]) => colourAt(picture, x, y)));
+    assert.deepEqual(colours.map((colour) => colour === 'white'), [false, false, false, true]);
   });
 });

@@ -60,6 +60,12 @@ export const EXPECTED_FAILURES = {
       reason: "Classic WebDriver reaches an origin's storage only through one of its pages",
     },
   },
+  'task privacy': {
+    'a page that may read the clipboard gets that of its own task': { targets: FIREFOX, fails: unsupported('grant_permissions'), reason: 'Firefox has no such permission' },
+    "a page fetched with one task's credentials is not served to another from a cache": { targets: CLASSIC, fails: unsupported('set_credentials'), reason: NO_NETWORK },
+    'a password in a URL logs in one task': { targets: CLASSIC, fails: unsupported('set_credentials'), reason: NO_NETWORK },
+    'the next browser on the profile has no private page in its cache': { targets: CLASSIC, fails: unsupported('set_credentials'), reason: NO_NETWORK },
+  },
   traffic: {
     'diagnostics list the requests that failed': { targets: CLASSIC, fails: { message: /^there is no failedRequests/ }, reason: NO_NETWORK },
     'recording is lazy, on or off, and for one task': { targets: CLASSIC, fails: unsupported('start'), reason: NO_NETWORK },

@@ -8,7 +8,7 @@ use url::Url;
 use super::Login;
 use crate::{
     backend::Destination,
-    config::Origin,
+    config::{Config, Origin},
     error::Result,
     tasks::{Ability, Task, files},
 };
@@ -56,9 +56,10 @@ impl Task {
     }
 }
 
-/// Before a launch, empties a stored profile's HTTP cache if it holds private responses.
-pub async fn purge_cache(folder: &Path) {
-    if tokio::fs::try_exists(folder.join(MARKER)).await.unwrap_or(false) {
+/// Before a launch, empties a stored profile's HTTP cache if it holds private responses, or may hold forbidden hosts'.
+pub async fn purge_cache(config: &Config, folder: &Path) {
+    let restricts_hosts = !config.browsers.network.allow_domain.is_empty();
+    if restricts_hosts || tokio::fs::try_exists(folder.join(MARKER)).await.unwrap_or(false) {
         for cache in CACHE_FOLDERS {
             let _ = tokio::fs::remove_dir_all(folder.join(cache)).await;
         }
