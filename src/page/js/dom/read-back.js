@@ -1,11 +1,11 @@
 // Judges whether a field holds what was filled in.
 
 import { fillMethod, holdsTypedValue, rawValue, REDACTED, shownValue } from './controls.js';
-import { isSecret } from './secrets.js';
 import { isEditor, surfaceOf } from './editors.js';
 import { acceptedValue, endKeyRelay } from './fields.js';
 import { locatorOf } from './locator.js';
 import { roleOf } from './roles.js';
+import { isSecret } from './secrets.js';
 import { attr, isInput } from './tree.js';
 import { holdsText } from './verbatim.js';
 import { isVisible } from './visibility.js';
