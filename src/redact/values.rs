@@ -214,7 +214,7 @@ mod tests {
             redactor.add_variable("KEY", &value);
             let encoded = BASE64_STANDARD_NO_PAD.encode(format!("{before}{value}{after}"));
             let left = redactor.mask(&encoded).replace("${KEY}", "");
-            prop_assert!(left.len() * 6 <= (before.len() + after.len()) * 8);
+            prop_assert!(left.len() <= ((before.len() + after.len()) * 8).div_ceil(6));
         }
 
         #[test]

@@ -65,6 +65,7 @@ impl FakePage {
             "describePage" => json!({"url": url, "title": ""}),
             "awaitDocument" => json!({"reached": true, "aborted": false, "url": url, "status": 200}),
             "begin" => begun,
+            "readChanged" => Value::Null,
             "beginPress" => json!({"begun": begun, "guard": 1}),
             "settle" => report,
             "guardKeys" => json!(1),

@@ -14,10 +14,10 @@ use tokio::time::{Instant, sleep};
 
 use super::Service;
 use crate::{
-    Config, Reply,
     backend::fake::{FakeBrowser, FakeBrowsers},
     commands::REGISTRY,
-    protocol::Dispatcher,
+    config::Config,
+    protocol::{Dispatcher, Reply},
     tasks,
 };
 

@@ -199,7 +199,9 @@ impl Task {
     /// Begins a checkpoint if one is due and allowed. It need not be awaited.
     pub(super) fn catch_up(self: &Arc<Self>) -> Option<impl Future<Output = Result<()>> + use<>> {
         let checkpoint = self.browser.checkpoint.as_ref()?;
-        (self.feature::<Unsaved>().0.load(Ordering::Relaxed) && checkpoint.may_run()).then(|| self.begin_checkpoint())
+        let shows_site = || self.current_tab().is_some_and(|tab| Origin::of(&tab.page.state().url).is_some());
+        (self.feature::<Unsaved>().0.load(Ordering::Relaxed) && shows_site() && checkpoint.may_run())
+            .then(|| self.begin_checkpoint())
     }
 
     /// Before the task ends. A page that is slow to answer is left to the browser's own flush.
