@@ -116,11 +116,14 @@ forEachTarget('logins', (world) => {
 
   test("Playwright's partitioned cookies and encoded records load", async () => {
     const cookie = { name: 'first', value: '1', domain: 'localhost', path: '/', secure: true, sameSite: 'None', partitionKey: 'http://localhost', _crHasCrossSiteAncestor: false };
-    const valueEncoded = { o: [{ k: 'at', v: { d: '2020-01-01T00:00:00.000Z' } }, { k: 'none', v: { v: 'null' } }, { k: 'self', v: { ref: 1 } }], id: 1 };
-    const indexedDB = [{ name: 'auth', version: 3, stores: [{ name: 'keys', autoIncrement: false, indexes: [], records: [{ key: 'k', valueEncoded }] }] }];
+    const valueEncoded = ['o', 'at', { d: '2020-01-01T00:00:00.000Z' }, 'none', { v: 'null' }, 'self', { ref: 1 }];
+    const earlierForm = { o: [{ k: 'at', v: { d: '2020-01-01T00:00:00.000Z' } }, { k: 'none', v: { v: 'null' } }, { k: 'self', v: { ref: 1 } }], id: 1 };
+    const indexedDB = [{ name: 'auth', version: 3, stores: [{ name: 'keys', autoIncrement: false, indexes: [], records: [{ key: 'a', valueEncoded }, { key: 'b', valueEncoded: earlierForm }] }] }];
     const task = await world.start({ state: { cookies: [cookie], origins: [{ origin: world.site.b, localStorage: [], indexedDB }] } });
     await task.call('navigate', { url: world.site.page(DATABASE, { origin: world.site.b }) });
-    const found = await read(task, `const value = await done((await store('keys')).get('k')); return [document.cookie, value.at.getUTCFullYear(), value.none, value.self === value]`);
-    assert.deepEqual(found, ['first=1', 2020, null, true]);
+    for (const key of ['a', 'b']) {
+      const found = await read(task, `const value = await done((await store('keys')).get('${key}')); return [document.cookie, value.at.getUTCFullYear(), value.none, value.self === value]`);
+      assert.deepEqual(found, ['first=1', 2020, null, true]);
+    }
   });
 }, { keeper: false });

@@ -1,5 +1,5 @@
-// IndexedDB's keys and values as JSON, tagged as Playwright's `storageState` tags them. It has no tags for maps, sets,
-// blobs and keys, which get `map`, `set`, `blob` and `cryptoKey`.
+// IndexedDB's keys and values as JSON, tagged as Playwright's `storageState` tags them. It has no tags for blobs and
+// keys, which get `blob` and `cryptoKey`. A `ref` counts containers from 1, in the order that they open.
 
 /** @type {Record<string, any>} */
 const TYPED_ARRAYS = {
@@ -45,25 +45,22 @@ export async function encode(value, ids = new Map()) {
   if (typeof value !== 'object') return value;
   if (ids.has(value)) return { ref: ids.get(value) };
   const kind = kindOf(value);
-  const id = ids.size + 1;
-  if (['Array', 'Object', 'Map', 'Set'].includes(kind)) ids.set(value, id);
-  // One at a time, so that an id is given before it is referred to.
-  const each = async (/** @type {Iterable<unknown>} */ items) => {
-    const encoded = [];
-    for (const item of items) encoded.push(await encode(item, ids));
+  const container = async (/** @type {string} */ tag, /** @type {Iterable<unknown>} */ parts) => {
+    ids.set(value, ids.size + 1);
+    /** @type {unknown[]} */
+    const encoded = [tag];
+    for (const part of parts) encoded.push(await encode(part, ids));
     return encoded;
   };
   switch (kind) {
     case 'Array':
-      return { a: await each(value), id };
-    case 'Object': {
-      const [keys, values] = [Object.keys(value), await each(Object.values(value))];
-      return { o: keys.map((k, at) => ({ k, v: values[at] })), id };
-    }
-    case 'Map':
-      return { map: await each(value), id };
+      return container('a', value);
     case 'Set':
-      return { set: await each(value), id };
+      return container('s', value);
+    case 'Object':
+      return container('o', Object.entries(value).flat());
+    case 'Map':
+      return container('m', [...value].flat());
     case 'Date':
       return { d: value.toJSON() ?? 'invalid' };
     case 'RegExp':
@@ -87,19 +84,36 @@ export async function encode(value, ids = new Map()) {
 }
 
 /**
+ * @param {any[]} tagged A tag and the members, or keys and values in turn.
+ * @param {unknown[]} opened
+ */
+async function decodeContainer([tag, ...parts], opened) {
+  const whole = /** @type {Record<string, any>} */ ({ a: [], s: new Set(), o: {}, m: new Map() })[tag];
+  if (!whole) throw new Error('a value with an unknown tag');
+  opened.push(whole);
+  for (let at = 0; at < parts.length; at++) {
+    const first = await decode(parts[at], opened);
+    if (tag === 'a') whole.push(first);
+    else if (tag === 's') whole.add(first);
+    else if (tag === 'm') whole.set(first, await decode(parts[++at], opened));
+    // Defined and not assigned, since a key may be `__proto__`.
+    else Object.defineProperty(whole, first, { value: await decode(parts[++at], opened), enumerable: true, writable: true, configurable: true });
+  }
+  return whole;
+}
+
+/**
  * @param {any} tagged
- * @param {Map<number, unknown>} known
+ * @param {unknown[]} opened
  * @returns {Promise<any>}
  */
-export async function decode(tagged, known = new Map()) {
+export async function decode(tagged, opened = []) {
   if (typeof tagged !== 'object' || tagged === null) return tagged;
-  /** @type {<T>(whole: T, parts: any[], add: (whole: T, part: any, at: number) => unknown) => Promise<T>} */
-  const build = async (whole, parts, add) => {
-    known.set(tagged.id, whole);
-    for (const [at, part] of parts.entries()) add(whole, await decode(part, known), at);
-    return whole;
-  };
-  if ('ref' in tagged) return known.get(tagged.ref);
+  if (Array.isArray(tagged)) return decodeContainer(tagged, opened);
+  // Earlier releases of Playwright write arrays and objects in this way.
+  if ('a' in tagged) return decodeContainer(['a', ...tagged.a], opened);
+  if ('o' in tagged) return decodeContainer(['o', ...tagged.o.flatMap((/** @type {any} */ { k, v }) => [k, v])], opened);
+  if ('ref' in tagged) return opened[tagged.ref - 1];
   if ('v' in tagged) return CONSTANTS[tagged.v];
   if ('bi' in tagged) return BigInt(tagged.bi);
   if ('d' in tagged) return new Date(tagged.d);
@@ -108,14 +122,6 @@ export async function decode(tagged, known = new Map()) {
   if ('e' in tagged) return Object.assign(new Error(tagged.e.m), { name: tagged.e.n, stack: tagged.e.s });
   if ('ab' in tagged) return fromBase64(tagged.ab.b).buffer;
   if ('ta' in tagged) return new TYPED_ARRAYS[tagged.ta.k](fromBase64(tagged.ta.b).buffer);
-  if ('a' in tagged) return build(/** @type {unknown[]} */ ([]), tagged.a, (list, item) => list.push(item));
-  if ('set' in tagged) return build(new Set(), tagged.set, (set, item) => set.add(item));
-  if ('map' in tagged) return build(new Map(), tagged.map, (map, [key, value]) => map.set(key, value));
-  if ('o' in tagged) {
-    // Defined and not assigned, since a key may be `__proto__`.
-    const values = tagged.o.map((/** @type {any} */ entry) => entry.v);
-    return build({}, values, (object, value, at) => Object.defineProperty(object, tagged.o[at].k, { value, enumerable: true, writable: true, configurable: true }));
-  }
   if ('blob' in tagged) {
     const { b, name, ...options } = tagged.blob;
     return name === undefined ? new Blob([fromBase64(b)], options) : new File([fromBase64(b)], name, options);
