@@ -1,6 +1,6 @@
 // A login lasts, in a profile and in saved state, and whatever is lost is named.
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after } from 'node:test';
@@ -97,6 +97,8 @@ forEachTarget('logins', (world) => {
     assert.match(omitted.join('\n'), /"keys" that hold a key that cannot be exported/);
     assert.match(omitted.join('\n'), /127\.0\.0\.1:\d+: the storage that it has only as a frame/);
     assert.deepEqual(state.origins[0].indexedDB[0].stores[1].records, [{ value: { id: 7, name: 'ann' } }]);
+    await task.call('navigate', { url: 'about:blank' });
+    assert.match((await task.call('save_state')).omitted.join('\n'), /localhost:\d+: any session storage/);
     await task.call('close');
 
     for (const browser of ['chrome', 'firefox']) {
@@ -112,6 +114,13 @@ forEachTarget('logins', (world) => {
       assert.equal((await next.call('execute_js', { body: 'document.title', frame: '1' })).result, 'third=3', `${browser} ${JSON.stringify(state.cookies)}`);
       await next.call('close');
     }
+  });
+
+  test('close says when it could not keep a login', async () => {
+    const task = await world.start({ profile: 'blocked' });
+    mkdirSync(join(task.started.browser.profileDir, 'tabwire-session.json'));
+    await task.call('set_cookie', { name: 'session', value: '1', url: world.site.a });
+    assert.match(String((await task.call('close', { closeBrowser: true })).cleanupErrors), /writing .*tabwire-session\.json/);
   });
 
   test("Playwright's partitioned cookies and encoded records load", async () => {

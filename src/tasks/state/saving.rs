@@ -1,6 +1,7 @@
 //! Reads a task's cookies and storage, and names what saved state cannot hold.
 
 use std::{
+    collections::HashSet,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -30,6 +31,8 @@ const DATABASE_TIMEOUT: Duration = Duration::from_secs(20);
 #[derive(Default)]
 pub struct Visited {
     origins: Mutex<Vec<Origin>>,
+    /// Those of them that may have left session storage in a tab.
+    shown: Mutex<HashSet<Origin>>,
     has_forgotten: AtomicBool,
 }
 
@@ -38,8 +41,12 @@ impl Visited {
         let mut origins = self.origins.lock();
         origins.retain(|known| *known != origin);
         origins.insert(0, origin);
-        self.has_forgotten.fetch_or(origins.len() > KEPT_ORIGINS, Ordering::Relaxed);
-        origins.truncate(KEPT_ORIGINS);
+        if origins.len() > KEPT_ORIGINS
+            && let Some(oldest) = origins.pop()
+        {
+            self.shown.lock().remove(&oldest);
+            self.has_forgotten.store(true, Ordering::Relaxed);
+        }
     }
 }
 
@@ -48,6 +55,7 @@ impl Feature for Visited {
         if let WindowEvent::NavigationEnded(NavigationEnd::Committed(url)) = event
             && let Some(origin) = Origin::of(url)
         {
+            self.shown.lock().insert(origin.clone());
             self.note(origin);
         }
     }
@@ -121,17 +129,19 @@ impl Task {
         let mut showing = self.tabs();
         showing.retain(|tab| Origin::of(&tab.page.state().url).as_ref() == Some(origin));
         showing.sort_by_key(|tab| Some(tab.serial) != current);
-        let mut read = Vec::new();
+        let (mut read, mut omitted) = (Vec::new(), Vec::new());
         for frame in showing.iter().map(|tab| tab.page.top()) {
             read.extend(read_items(&frame, origin).await.ok().map(|store| (frame, store)));
         }
         if read.is_empty() {
+            if self.feature::<Visited>().shown.lock().contains(origin) {
+                omitted.push("any session storage, since no tab shows it now".into());
+            }
             let frame = scratch.visit(origin).await?;
             read.push((frame.clone(), read_items(&frame, origin).await?));
         }
         let (frame, mut store) =
             read.swap_remove(read.iter().position(|(_, store)| !store.session_storage.is_empty()).unwrap_or(0));
-        let mut omitted = Vec::new();
         if read
             .iter()
             .any(|(_, other)| !other.session_storage.is_empty() && other.session_storage != store.session_storage)
