@@ -116,6 +116,15 @@ forEachTarget('logins', (world) => {
     }
   });
 
+  test('saved state gives each cookie its own partition, and others none', async () => {
+    const cookie = (name, domain, partitionKey) => ({ name, value: '1', domain, secure: true, sameSite: 'None', partitionKey });
+    const cookies = [cookie('a', 'localhost'), cookie('b', 'localhost', 'https://localhost'), cookie('c', '127.0.0.1', 'https://localhost')];
+    const task = await world.start({ state: { cookies } });
+    const { state } = await task.call('save_state', { origins: [`https://localhost:${world.site.port}`] });
+    const sites = state.cookies.map(({ name, partitionKey }) => `${name} ${partitionKey?.replace(/:\d+$/, '')}`);
+    assert.deepEqual(sites.toSorted(), ['a undefined', 'b https://localhost', 'c https://localhost']);
+  });
+
   test('close says when it could not keep a login', async () => {
     const task = await world.start({ profile: 'blocked' });
     mkdirSync(join(task.started.browser.profileDir, 'tabwire-session.json'));

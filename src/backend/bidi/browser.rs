@@ -71,9 +71,16 @@ impl BrowserDelegate for Bidi {
     }
 
     async fn cookies_under(&self, context: Option<&str>, origin: &str) -> Result<Vec<Cookie>> {
-        let partition = Partition { source_origin: Some(origin), ..partition(context) };
-        let Cookies { cookies } = self.connection.call(Command::GetCookies { partition }).await?;
-        Ok(cookies.into_iter().map(Cookie::from).collect())
+        let under = async |origin| -> Result<Vec<Cookie>> {
+            let partition = Partition { source_origin: Some(origin), ..partition(context) };
+            let Cookies { cookies } = self.connection.call(Command::GetCookies { partition }).await?;
+            Ok(cookies.into_iter().map(Cookie::from).collect())
+        };
+        // Firefox adds the site's own unpartitioned cookies. Under a scheme that no page has, it gives only those.
+        let pageless = format!("wss://{}", origin.split_once("://").unwrap_or_default().1);
+        let (mut cookies, unpartitioned) = tokio::try_join!(under(origin), under(&pageless))?;
+        cookies.retain(|cookie| !unpartitioned.contains(cookie));
+        Ok(cookies)
     }
 
     async fn set_cookies(&self, context: Option<&str>, cookies: &[Cookie]) -> Result<()> {
