@@ -66,14 +66,18 @@ impl Outcome {
 impl Action {
     /// Presses a chord from `keys::chord`.
     pub async fn press(&mut self, chord: &[char], repeat: usize) -> Result<()> {
-        self.send_keys(&keys::press(chord).repeat(repeat), Keys::default()).await.map(drop)
+        self.press_steps(&keys::press(chord).repeat(repeat)).await
     }
 
     /// Presses keys that the page code has named, in the element that it has focused.
     pub(super) async fn press_named(&mut self, names: &[String]) -> Result<()> {
         let keys = names.iter().map(|name| keys::key(name)).collect::<Result<Vec<_>>>()?;
         let steps: Vec<_> = keys.into_iter().flat_map(|key| keys::press(&[key])).collect();
-        if steps.is_empty() { Ok(()) } else { self.send_keys(&steps, Keys::default()).await.map(drop) }
+        if steps.is_empty() { Ok(()) } else { self.press_steps(&steps).await }
+    }
+
+    async fn press_steps(&mut self, steps: &[Input]) -> Result<()> {
+        self.dom.progress.clone().attempt(self.send_keys(steps, Keys::default())).await.map(drop)
     }
 
     /// Types text key by key. A line break is Enter, and a tab is Tab.
@@ -83,16 +87,27 @@ impl Action {
 
     /// Puts text at the caret without keys.
     pub async fn insert_by_script(&self, text: &str) -> Result<()> {
-        self.insert(text, Keys::default()).await.map(drop)
+        self.dom.progress.attempt(self.insert(text, Keys::default())).await.map(drop)
     }
 
     /// Says whether a field that is being filled holds its text afterwards.
     pub(super) async fn type_as(&mut self, text: &str, delay: Option<Duration>, how: Keys) -> Result<bool> {
         let mut how = Keys { text: true, patient: true, sensitive: self.sensitive || self.focused.password, ..how };
+        let progress = self.dom.progress.clone();
+        let typing = async {
+            self.type_pieces(text, delay, &mut how).await.map_err(|error| match error.effect {
+                Some(Effect::NotRun) if how.typed > 0 => error.with_effect(Effect::Ran),
+                _ => error,
+            })
+        };
+        progress.attempt(typing).await
+    }
+
+    async fn type_pieces(&mut self, text: &str, delay: Option<Duration>, how: &mut Keys) -> Result<bool> {
         let characters: Vec<char> = text.replace("\r\n", "\n").chars().collect();
         let mut held = false;
         if !text.contains(['\t', '\n']) && self.keys_may_leak().await? {
-            return Ok(self.insert(text, how).await?.held);
+            return Ok(self.insert(text, *how).await?.held);
         }
         while let rest @ [_, ..] = &characters[how.typed..] {
             let limit = if how.sensitive || delay.is_some() { 1 } else { MAX_PIECE_KEYS };
@@ -101,10 +116,10 @@ impl Action {
             let chords: Vec<_> = piece.iter().take(limit).map_while(|character| how.chord(*character)).collect();
             let (outcome, sent) = if chords.is_empty() {
                 let run: String = rest.iter().take_while(|character| how.chord(**character).is_none()).collect();
-                (self.insert(&run, how).await?, run.chars().count())
+                (self.insert(&run, *how).await?, run.chars().count())
             } else {
                 let stroke = |chord: &Vec<char>| keys::press(chord).into_iter().chain(delay.map(Input::Pause));
-                (self.send_keys(&chords.iter().flat_map(stroke).collect::<Vec<_>>(), how).await?, chords.len())
+                (self.send_keys(&chords.iter().flat_map(stroke).collect::<Vec<_>>(), *how).await?, chords.len())
             };
             (held, how.resumed) = (outcome.held, true);
             if outcome.verdict == Verdict::Full {
@@ -150,25 +165,16 @@ impl Action {
 
     async fn insert(&self, text: &str, how: Keys) -> Result<Outcome> {
         let request = json!({"text": text, "resumed": how.resumed});
-        self.dom
-            .progress
-            .attempt(async { self.frame().call::<Outcome>(&DOM, "insertAtCaret", request).await?.or_failure(how) })
-            .await
+        self.frame().call::<Outcome>(&DOM, "insertAtCaret", request).await?.or_failure(how)
     }
 
     async fn send_keys(&mut self, steps: &[Input], how: Keys) -> Result<Outcome> {
         let (frame, input) = (self.frame().clone(), self.place(steps)?);
-        let guard = match frame.call(&DOM, "guardKeys", json!(Keys { count: input.presses(), ..how })).await {
-            Err(error) if error.code == Code::PageNavigating => None,
-            guard => guard?,
+        let outcome = match frame.call(&DOM, "guardKeys", json!(Keys { count: input.presses(), ..how })).await {
+            Ok(Some(guard)) => self.send_guarded(guard, &frame, input, None).await?,
+            Err(error) if error.code != Code::PageNavigating => return Err(error.with_effect(Effect::NotRun)),
+            _ => Outcome { verdict: Verdict::Gone, ..Outcome::default() },
         };
-        let progress = self.dom.progress.clone();
-        let sending = async {
-            match guard {
-                Some(guard) => self.send_guarded(guard, &frame, input, None).await?.or_failure(how),
-                None => Outcome { verdict: Verdict::Gone, ..Outcome::default() }.or_failure(how),
-            }
-        };
-        progress.attempt(sending).await
+        outcome.or_failure(how)
     }
 }

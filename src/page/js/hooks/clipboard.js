@@ -92,6 +92,8 @@ function formattingOf(html) {
 
 /** @param {ClipboardEvent} event */
 function onPaste(event) {
+  // The gate has put a fill's text in the place of the clipboard's.
+  if (Object.hasOwn(event, 'clipboardData')) return;
   const real = event.clipboardData;
   if (!event.isTrusted || !real || Date.now() > watchedUntil || isOwn(real.getData(PLAIN), real.types.includes('Files'))) return;
   event.stopImmediatePropagation();

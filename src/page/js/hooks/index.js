@@ -11,7 +11,7 @@ import { hookClipboard, offerClipboard } from './clipboard.js';
 import { cspViolations, documentId, hookConsole, hookDialogs, takeLines } from './console.js';
 import { hookDepartures } from './departures.js';
 import { awaitDocument, hookRedirects, navigation, pageUrl } from './document.js';
-import { aimAtFocus, closeOtherGates, copiedFrom, countTurnedAway, resetGate, rule, setGuarded, takeAimedFocus } from './gate.js';
+import { aimAtFocus, closeOtherGates, copiedFrom, countTurnedAway, listenAtGate, resetGate, rule, setGuarded, takeAimedFocus } from './gate.js';
 import { clickHandlerTest, hookListeners, positionsOf } from './listeners.js';
 import { hookRendering, stopObserving } from './rendering.js';
 import { beginAction, listenToWindow, openLoad, settleAction } from './settle.js';
@@ -100,6 +100,7 @@ export const installedHooks = {
 
 Object.defineProperty(window, Symbol.for('tabwire.hooks'), { value: installedHooks });
 resetGate();
+listenAtGate();
 hookListeners();
 hookTimers();
 hookRequests();
