@@ -38,7 +38,7 @@ struct Source {
 pub struct Params {
     #[serde(flatten)]
     target: Target,
-    /// In place of the input: a selector for the button that opens the file chooser.
+    /// In place of the input or its button: a selector for anything whose click opens the file chooser.
     trigger: Option<String>,
     #[serde(flatten)]
     source: Source,
@@ -113,7 +113,7 @@ pub async fn upload(call: Call, params: Params) -> Result<Uploaded> {
         None => vec![source],
     };
     if target.is_given() == trigger.is_some() {
-        return refuse("name either the file input, with `index` or `selector`, or a `trigger`");
+        return refuse("name either the file input or its button, with `index` or `selector`, or a `trigger`");
     }
     let (mut uploads, mut size, mut copies) = (Vec::new(), 0, Vec::new());
     for source in sources {

@@ -9,7 +9,7 @@ import { forEachTarget } from '../support/suite.js';
 const lines = readFileSync(new URL('../../docs/support.md', import.meta.url), 'utf8').split('\n');
 const [heading, , ...rows] = lines.map((line) => line.split('|').slice(1, -1).map((cell) => cell.trim())).filter((cells) => cells.length === 5);
 
-const PAGE = `<input type=file onchange="fetch('/echo').then((r) => r.text())"><p id=from draggable=true>From</p><p id=to>To</p><a href="/file?name=a.csv&text=a">Get</a>`;
+const PAGE = `<input type=file onchange="fetch('/echo').then((r) => r.text())"><p id=from draggable=true>From</p><p id=to ondragover="return false" ondrop="return false">To</p><a href="/file?name=a.csv&text=a">Get</a>`;
 const FILE = { selector: 'input', filename: 'a.txt', contentBase64: 'aGk=' };
 
 /** The commands behind each row. */
@@ -30,7 +30,7 @@ const PROBES = {
   '`start {locale, timezone, userAgent, pixelRatio}`': [['start', { locale: 'de', timezone: 'UTC', userAgent: 'a', isolated: true }], ['start', { pixelRatio: 2 }]],
   '`set_media`': [['set_media', { colorScheme: 'dark' }]],
   'A viewport narrower than 500 px': [['set_viewport', { width: 320, height: 480 }]],
-  'HTML drag and drop with trusted input': [['drag_element_by_index', { selector: '#from', targetSelector: '#to' }]],
+  'HTML drag and drop': [['drag_element_by_index', { selector: '#from', targetSelector: '#to' }]],
 };
 
 forEachTarget('support', (world) => {

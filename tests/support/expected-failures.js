@@ -43,12 +43,8 @@ export const EXPECTED_FAILURES = {
     'commands work on a page that overrides DOM prototypes': { targets: CLASSIC, fails: { message: /overridden/ }, reason: NO_ISOLATION },
   },
   pointing: {
-    'drags and drops HTML5 style': { targets: FIREFOX, fails: unsupported('drag_element_by_index'), reason: "Firefox's driver cannot start HTML drag and drop" },
-    'scrolls while it drags HTML5 style': {
-      targets: [...FIREFOX, 'chrome-classic'],
-      fails: unsupported('drag_element_by_index'),
-      reason: "Firefox's driver cannot start HTML drag and drop, and classic chromedriver forgets the held button between two requests",
-    },
+    'drags and drops HTML5 style': { targets: FIREFOX, fails: { actual: 'cardfalse' }, reason: "Firefox's driver cannot carry HTML drag and drop, so its events are untrusted" },
+    'scrolls while it drags HTML5 style': { targets: ['chrome-classic'], fails: unsupported('drag_element_by_index'), reason: 'Classic chromedriver forgets the held button between two requests' },
   },
   staging: {
     'a secret is typed only on its origin, and appears in no reply, event, log or recorded request': { targets: CLASSIC, fails: unsupported('get_requests'), reason: NO_NETWORK },

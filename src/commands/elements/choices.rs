@@ -7,7 +7,10 @@ use serde_json::json;
 use super::{ElementOptions, Hit, OnElement, check_target};
 use crate::{
     error::Result,
-    page::{action::ClickMode, dom::Target},
+    page::{
+        action::{Choice, ClickMode, Reading},
+        dom::Target,
+    },
     protocol::{Call, Command},
 };
 
@@ -59,10 +62,10 @@ async fn select(call: Call, Select { text, mode, element }: Select) -> Result<Se
         Options::Several(texts) => texts,
     };
     let mut action = element.options.action(&call).await?;
-    let (list, selected) = action.select(&element.target.query()?, &wanted, mode, action.settle).await?;
-    let hit = Hit::new(&list, call.finish(action, None).await?);
-    list.confirm_choice(&selected).await?;
-    Ok(Selected { selected, hit })
+    let choice = Choice { wanted: &wanted, mode, or_text: false };
+    let mut change = action.select(&element.target.query()?, choice, action.settle).await?;
+    let hit = Hit::new(&change.element, call.finish(action, None).await?);
+    Ok(Selected { selected: change.confirm(Reading::Only).await?, hit })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -84,8 +87,7 @@ struct Checked {
 
 async fn set(call: Call, Set { target, mode, options }: Set, checked: bool) -> Result<Checked> {
     let mut action = options.action(&call).await?;
-    let element = action.set_checked(&target.query()?, checked, mode, action.settle).await?;
-    let hit = Hit::new(&element, call.finish(action, None).await?);
-    element.confirm_checked(checked).await?;
-    Ok(Checked { checked, hit })
+    let mut change = action.set_checked(&target.query()?, checked, mode, action.settle).await?;
+    let hit = Hit::new(&change.element, call.finish(action, None).await?);
+    Ok(Checked { checked: change.confirm(Reading::Only).await?, hit })
 }

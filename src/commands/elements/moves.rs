@@ -77,6 +77,8 @@ impl Drag {
 struct Dragged {
     /// A durable selector for the element that it was dropped on.
     target_locator: Option<String>,
+    /// `native` if all input was trusted; `js` if the events of HTML drag and drop were untrusted ones.
+    mode: ClickMode,
     #[serde(flatten)]
     hit: Hit,
 }
@@ -84,12 +86,15 @@ struct Dragged {
 async fn drag(call: Call, params: Drag) -> Result<Dragged> {
     let (query, drop) = params.plan()?;
     let mut action = params.options.action(&call).await?;
-    let (element, destination) = match params.mode {
-        ClickMode::Js => action.drag_by_script(&query, &drop).await?,
-        _ => action.drag(&query, &drop).await?,
-    };
-    let hit = Hit::new(&element, call.finish(action, None).await?);
-    Ok(Dragged { target_locator: destination.map(|element| element.locator), hit })
+    if params.mode == ClickMode::Js {
+        let (element, destination) = action.drag_by_script(&query, &drop).await?;
+        let hit = Hit::new(&element, call.finish(action, None).await?);
+        return Ok(Dragged { target_locator: Some(destination.locator), mode: ClickMode::Js, hit });
+    }
+    let mut drag = action.drag(&query, &drop).await?;
+    let hit = Hit::new(&drag.change.element, call.finish(action, None).await?);
+    let mode = if drag.confirm().await? { ClickMode::Js } else { ClickMode::Native };
+    Ok(Dragged { target_locator: drag.destination.map(|element| element.locator), mode, hit })
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,24 +1,26 @@
-//! Chooses the options of lists, and sets checkboxes.
+//! Chooses the options of lists, and sets checkboxes, sliders and fields of segments.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Action, Aim, Click, ClickMode, Modifier, Settle};
+use super::{
+    Action, Aim, ClickMode, Settle,
+    procedure::{Change, Reading, Ticket},
+};
 use crate::{
     error::{Code, Result},
     page::dom::{Actionability, Element, Query, Request},
 };
 
-/// The page's way to make some options the chosen ones.
-#[derive(Deserialize)]
-struct Plan {
-    chosen: Vec<String>,
-    #[serde(default)]
-    keys: Vec<String>,
-    /// Handles of the options to click.
-    #[serde(default)]
-    clicks: Vec<u64>,
-    modifier: Option<Modifier>,
+/// Scrolling to a row of a virtual list may draw it somewhere else.
+const MAX_SCROLLS: usize = 3;
+
+/// Exactly the options with these labels or values are to be the chosen ones.
+pub struct Choice<'a> {
+    pub wanted: &'a [String],
+    pub mode: ClickMode,
+    /// A search box may keep a text that is none of its suggestions.
+    pub or_text: bool,
 }
 
 #[derive(Deserialize)]
@@ -34,87 +36,78 @@ impl Toggle {
     }
 }
 
+#[derive(Deserialize)]
+struct WatchedToggle {
+    #[serde(flatten)]
+    toggle: Toggle,
+    #[serde(flatten)]
+    ticket: Ticket,
+}
+
+fn when_enabled(operation: &'static str, argument: Value) -> Request {
+    Request { needs: Actionability::ENABLED, ..Request::operation(operation, argument) }
+}
+
 impl Action {
-    /// Makes exactly the options with these labels or values the chosen ones, and gives the list and their labels.
-    pub async fn select(
-        &mut self,
-        query: &Query,
-        wanted: &[String],
-        mode: ClickMode,
-        then: Settle,
-    ) -> Result<(Element, Vec<String>)> {
-        let by_script = mode == ClickMode::Js;
-        let needs = if by_script { Actionability::ENABLED } else { Actionability::CLICKABLE };
-        let request = Request { operation: Some("isClosedPopup"), ..Request::ready(needs.of_field()) };
-        let mut list = self.inspect(query, &request).await?;
-        if list.take_value()? {
-            self.click_and_settle(&list, mode).await?;
-        }
-        self.find(&list.query(), Request::operation("hasOptions", json!(wanted))).await?;
-        let plan: Plan = self.operate(&list, "planChoice", json!({"wanted": wanted, "byScript": by_script})).await?;
-        self.press_named(&plan.keys).await?;
-        let click = Click { modifiers: plan.modifier.as_slice(), ..mode.into() };
-        for option in &plan.clicks {
-            self.settle_step().await?;
-            let then = if Some(option) == plan.clicks.last() { then } else { Settle::Step };
-            self.click(&list.neighbour(*option), click, then).await?;
-        }
-        Ok((list, plan.chosen))
+    /// The change is confirmed with the labels of the chosen options.
+    pub async fn select(&mut self, query: &Query, choice: Choice<'_>, then: Settle) -> Result<Change> {
+        let Choice { wanted, mode, or_text } = choice;
+        let argument = json!({"wanted": wanted, "byScript": mode == ClickMode::Js, "orText": or_text});
+        self.follow(query, when_enabled("beginChoice", argument), mode, then).await
     }
 
     /// Chooses one option of a closed list.
     pub(super) async fn pick(&mut self, option: &Element, by_script: bool) -> Result<()> {
-        self.begin(Aim::Frame(option.frame())).await?;
-        let plan: Plan = self.operate(option, "planChoice", json!({"byScript": by_script})).await?;
-        self.press_named(&plan.keys).await?;
-        option.confirm_choice(&plan.chosen).await
+        let request = when_enabled("beginChoice", json!({"byScript": by_script}));
+        let mut change = self.follow(&option.query(), request, ClickMode::Native, Settle::Step).await?;
+        change.confirm::<Value>(Reading::Only).await.map(drop)
+    }
+
+    /// Sets a slider to a number, or a field of segments to a date or time.
+    pub async fn set_value(&mut self, query: &Query, text: &str, then: Settle) -> Result<Change> {
+        self.follow(query, when_enabled("beginValue", json!(text)), ClickMode::Native, then).await
     }
 
     /// Clicks a checkbox, radio button or switch unless it is in the wanted state.
-    pub async fn set_checked(&mut self, query: &Query, wanted: bool, mode: ClickMode, then: Settle) -> Result<Element> {
-        let request = Request { operation: Some("checked"), ..Request::ready(Actionability::PRESENT.of_field()) };
-        let mut element = self.inspect(query, &request).await?;
-        let mut toggle: Toggle = element.take_value()?;
-        if toggle.state == "mixed" {
-            self.click_and_settle(&element, mode).await?;
-            toggle = element.run("checked", Value::Null).await?;
+    pub async fn set_checked(&mut self, query: &Query, wanted: bool, mode: ClickMode, then: Settle) -> Result<Change> {
+        let (mut element, mut watched) = self.watch_toggle(query, wanted, mode).await?;
+        if watched.toggle.state == "mixed" {
+            self.click(&element.query(), mode.into(), Settle::Step).await?;
+            self.settle_step().await?;
+            (element, watched) = self.watch_toggle(query, wanted, mode).await?;
         }
-        if toggle.is_checked() == wanted {
-            return self.begin(Aim::Frame(element.frame())).await.map(|()| element);
-        }
-        if toggle.radio && !wanted {
+        let WatchedToggle { toggle, ticket } = watched;
+        if toggle.state == wanted.to_string() {
+            self.begin(Aim::Frame(element.frame())).await?;
+        } else if toggle.radio && !wanted {
             let message = format!("{query} is a radio button, which is unchecked by checking another of its group");
             return Err(Code::InvalidArgument.error(message));
+        } else {
+            element.covered_by = self.click(&element.query(), mode.into(), then).await?.covered_by;
         }
-        self.click(&element.query(), mode.into(), then).await
+        Ok(self.change(element, ticket, Some(wanted.into())))
     }
 
-    async fn click_and_settle(&mut self, element: &Element, mode: ClickMode) -> Result<()> {
-        self.click(&element.query(), mode.into(), Settle::Step).await?;
-        self.settle_step().await
-    }
-}
-
-impl Element {
-    /// Fails unless the list shows these options as chosen, or does not say.
-    pub async fn confirm_choice(&self, wanted: &[String]) -> Result<()> {
-        match self.read_back::<Option<Vec<String>>>("chosenOptions", Value::Null).await?.flatten() {
-            Some(selected) if selected != wanted => {
-                let message = format!("{self} did not keep the choice; it has {selected:?}");
-                Err(Code::ActionFailed.error(message).with("selected", selected))
+    async fn watch_toggle(&self, query: &Query, wanted: bool, mode: ClickMode) -> Result<(Element, WatchedToggle)> {
+        let mut scrolls = 0;
+        loop {
+            let argument = json!({"wanted": wanted, "scroll": mode != ClickMode::Js && scrolls < MAX_SCROLLS});
+            let request = Request::ready(Actionability::PRESENT.of_field());
+            let mut element =
+                self.inspect(query, &Request { operation: Some("watchToggle"), argument, ..request }).await?;
+            if let Some(watched) = element.take_value()? {
+                return Ok((element, watched));
             }
-            _ => Ok(()),
+            scrolls += 1;
         }
     }
 
-    /// Fails unless it is in the wanted state, or has left the page.
-    pub async fn confirm_checked(&self, wanted: bool) -> Result<()> {
-        match self.read_back::<Toggle>("checked", Value::Null).await? {
-            Some(toggle) if toggle.is_checked() != wanted => {
-                let message = format!("{self} was clicked, but its checked state is {}", toggle.state);
-                Err(Code::ActionFailed.error(message).with("checked", toggle.is_checked()))
-            }
-            _ => Ok(()),
+    /// Leaves a field whose text has opened a calendar or a clock, in a step that the caller settles.
+    pub async fn leave_picker(&mut self, field: &Element) -> Result<()> {
+        let request = Request::operation("beginLeaving", Value::Null);
+        match self.follow(&field.query(), request, ClickMode::Native, Settle::Step).await {
+            Err(error) if error.code == Code::StaleElement => Ok(()),
+            change => change.map(drop),
         }
     }
 }

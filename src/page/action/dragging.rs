@@ -2,17 +2,23 @@
 
 use std::time::Duration;
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Action;
+use super::{
+    Action,
+    procedure::{Change, Reading, Ticket},
+};
 use crate::{
     backend::{Button, Input, Point},
+    config::Size,
     error::{Code, Error, Result},
     page::dom::{Actionability, Element, Query, Request},
 };
 
 /// Libraries start a drag only once the pointer has gone a few pixels.
 const FIRST_MOVE: f64 = 6.0;
+const OVERSHOOT: f64 = 2.0;
 const STEPS: u8 = 5;
 /// Pages work out the drop in animation frames, so the pointer rests for two before it lets go.
 const REST: Duration = Duration::from_millis(34);
@@ -23,14 +29,44 @@ pub enum DropTarget {
     By(Point),
 }
 
+/// A drag whose input has been sent.
+pub struct Drag {
+    pub change: Change,
+    pub destination: Option<Element>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Watch {
+    /// The element is marked for HTML drag and drop already.
+    is_html: bool,
+    #[serde(flatten)]
+    ticket: Ticket,
+}
+
+#[derive(Deserialize)]
+struct Dropped {
+    carried: bool,
+}
+
+impl Drag {
+    /// Fails if the page shows that nothing was dropped. Says whether the page code had to send the drag's events.
+    pub async fn confirm(&mut self) -> Result<bool> {
+        Ok(self.change.confirm::<Dropped>(Reading::Only).await?.carried)
+    }
+}
+
 /// The moves of a held pointer. A drop zone hears `dragover` only on a move after the one that enters it.
-fn path(from: Point, to: Point) -> Vec<Input> {
+fn path(from: Point, to: Point, viewport: Size) -> Vec<Input> {
     let along =
         |share: f64| Input::Move(Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share });
     let first = (FIRST_MOVE / (to.x - from.x).hypot(to.y - from.y)).min(1.0 / f64::from(STEPS));
     let shares = [first].into_iter().chain((1..=STEPS).map(|step| f64::from(step) / f64::from(STEPS)));
-    let beside = Point { x: if to.x >= 1.0 { to.x - 1.0 } else { to.x + 1.0 }, ..to };
-    shares.map(along).chain([Input::Move(beside), Input::Pause(REST), Input::Move(to)]).collect()
+    // Sorted lists make room only once the pointer is past the middle of an item.
+    let past = |from: f64, to: f64, size: u32| (to + OVERSHOOT.copysign(to - from)).clamp(0.0, f64::from(size - 1));
+    let beside = Point { x: past(from.x, to.x, viewport.width), y: past(from.y, to.y, viewport.height) };
+    let rest = Input::Pause(REST);
+    shares.map(along).chain([rest, Input::Move(beside), rest, Input::Move(to)]).collect()
 }
 
 fn unsupported(what: &str) -> Error {
@@ -38,10 +74,11 @@ fn unsupported(what: &str) -> Error {
 }
 
 impl Action {
-    /// Gives the element that was dragged, and the one that it was dropped on.
-    pub async fn drag(&mut self, query: &Query, target: &DropTarget) -> Result<(Element, Option<Element>)> {
-        let request = Request { operation: Some("startsHtmlDrag"), ..Request::ready(Actionability::CLICKABLE) };
+    pub async fn drag(&mut self, query: &Query, target: &DropTarget) -> Result<Drag> {
         let mut destination = self.find_destination(target).await?;
+        let carry = !self.page().tab.capabilities().html_drag;
+        let argument = json!({"carry": carry, "target": destination.as_ref().map(|element| element.handle)});
+        let request = Request { operation: Some("watchDrag"), argument, ..Request::ready(Actionability::CLICKABLE) };
         let mut element = self.aim_at(query, request.clone()).await?;
         let mut far_apart = false;
         if element.scrolled {
@@ -49,7 +86,7 @@ impl Action {
             far_apart = destination.as_ref().is_some_and(|destination| destination.scrolled);
             element = self.aim_at(query, request).await?;
         }
-        let is_html = element.take_value()?;
+        let Watch { is_html, ticket } = element.take_value()?;
         self.check_drag(&element, destination.as_ref(), is_html, far_apart)?;
 
         let from = element.aim()?;
@@ -59,15 +96,16 @@ impl Action {
             (None, DropTarget::On(..)) => Ok(from),
         };
         let mut steps = vec![Input::Move(from), Input::Down(Button::Left)];
-        let mut moves = path(from, end_of(&destination)?);
+        let viewport = self.page().viewport().size;
+        let mut moves = path(from, end_of(&destination)?, viewport);
         if far_apart {
             // The destination is scrolled into view with the button down.
             steps.push(moves[0]);
             self.send(&std::mem::take(&mut steps)).await?;
-            moves = path(from, end_of(&self.find_destination(target).await?)?);
+            moves = path(from, end_of(&self.find_destination(target).await?)?, viewport);
         }
         self.send(&[steps, moves, vec![Input::Up(Button::Left)]].concat()).await?;
-        Ok((element, destination))
+        Ok(Drag { change: self.change(element, ticket, Some(json!({"carried": carry && is_html}))), destination })
     }
 
     async fn find_destination(&self, target: &DropTarget) -> Result<Option<Element>> {
@@ -85,9 +123,6 @@ impl Action {
         far_apart: bool,
     ) -> Result<()> {
         let capabilities = self.page().tab.capabilities();
-        if is_html && !capabilities.html_drag {
-            return Err(unsupported("start HTML drag and drop; mode \"js\" sends its events"));
-        }
         if is_html && far_apart && !capabilities.drag_spans_calls {
             return Err(unsupported("scroll during HTML drag and drop on the classic wire; use BiDi or mode \"js\""));
         }
@@ -99,7 +134,7 @@ impl Action {
         Ok(())
     }
 
-    pub async fn drag_by_script(&mut self, query: &Query, target: &DropTarget) -> Result<(Element, Option<Element>)> {
+    pub async fn drag_by_script(&mut self, query: &Query, target: &DropTarget) -> Result<(Element, Element)> {
         let DropTarget::On(destination, position) = target else {
             return Err(Code::InvalidArgument.error("mode \"js\" drops on an element, and takes no `offset`"));
         };
@@ -107,6 +142,6 @@ impl Action {
         let element = self.find(query, Request::ready(Actionability::PRESENT)).await?;
         self.operate::<Value>(&element, "dragByScript", json!({"target": destination.handle, "position": position}))
             .await?;
-        Ok((element, Some(destination)))
+        Ok((element, destination))
     }
 }

@@ -7,17 +7,19 @@ mod filling;
 mod guard;
 mod input;
 mod pointing;
+mod procedure;
 mod settle;
 mod typing;
 mod upload;
 
 use std::{sync::Arc, time::Duration};
 
-pub use choosing::Toggle;
+pub use choosing::{Choice, Toggle};
 pub use dragging::DropTarget;
 pub use filling::{FillMode, Held};
 pub use input::Scrolled;
 pub use pointing::{Click, ClickMode, Modifier};
+pub use procedure::{Change, Reading};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};

@@ -66,18 +66,18 @@ impl Outcome {
 impl Action {
     /// Presses a chord from `keys::chord`.
     pub async fn press(&mut self, chord: &[char], repeat: usize) -> Result<()> {
-        self.press_steps(&keys::press(chord).repeat(repeat)).await
+        self.press_steps(&keys::press(chord).repeat(repeat), Keys::default()).await
     }
 
     /// Presses keys that the page code has named, in the element that it has focused.
     pub(super) async fn press_named(&mut self, names: &[String]) -> Result<()> {
         let keys = names.iter().map(|name| keys::key(name)).collect::<Result<Vec<_>>>()?;
         let steps: Vec<_> = keys.into_iter().flat_map(|key| keys::press(&[key])).collect();
-        if steps.is_empty() { Ok(()) } else { self.press_steps(&steps).await }
+        self.press_steps(&steps, Keys { resumed: true, ..Keys::default() }).await
     }
 
-    async fn press_steps(&mut self, steps: &[Input]) -> Result<()> {
-        self.dom.progress.clone().attempt(self.send_keys(steps, Keys::default())).await.map(drop)
+    async fn press_steps(&mut self, steps: &[Input], how: Keys) -> Result<()> {
+        self.dom.progress.clone().attempt(self.send_keys(steps, how)).await.map(drop)
     }
 
     /// Types text key by key. A line break is Enter, and a tab is Tab.

@@ -50,36 +50,53 @@ pub struct FileInput {
 }
 
 impl Action {
-    /// The input may be hidden, and the query may name its label or a wrapper.
-    pub async fn file_input(&self, query: &Query) -> Result<FileInput> {
-        let element = self.inspect(query, &Request::ready(Actionability::PRESENT)).await?;
+    /// The input may be hidden, and the query may name its label, a wrapper, or a button that opens its chooser.
+    pub async fn file_input(&mut self, query: &Query) -> Result<FileInput> {
+        let request = Request { operation: Some("mayOpenChooser"), ..Request::ready(Actionability::PRESENT) };
+        let mut element = self.inspect(query, &request).await?;
         let state: Option<InputState> =
             element.frame().call(&UPLOAD, "choose", json!({"handle": element.handle})).await?;
-        let message = format!("{query} is not a file input; for a button that opens the file chooser, use `trigger`");
-        let state = state.ok_or_else(|| Code::ElementNotEditable.error(message))?;
-        Ok(FileInput { frame: element.frame(), locator: element.locator, state })
+        match state {
+            Some(state) => Ok(FileInput { frame: element.frame(), locator: element.locator, state }),
+            None if element.take_value()? => self.divert_chooser(query).await?.ok_or_else(|| {
+                Code::ElementNotEditable.error(format!("{query} is not a file input; it {}", self.no_chooser()))
+            }),
+            None => {
+                let message = format!("{query} is neither a file input nor a button; `trigger` clicks any element");
+                Err(Code::ElementNotEditable.error(message))
+            }
+        }
+    }
+
+    pub async fn file_input_behind(&mut self, trigger: &Query) -> Result<FileInput> {
+        self.divert_chooser(trigger)
+            .await?
+            .ok_or_else(|| Code::ActionFailed.error(format!("{trigger} {}", self.no_chooser())))
+    }
+
+    fn no_chooser(&self) -> String {
+        format!("was clicked, but opened no file chooser within {} ms", self.target_timeout.as_millis())
     }
 
     /// Clicks, and takes the input whose chooser that would have opened.
-    pub async fn file_input_behind(&mut self, trigger: &Query) -> Result<FileInput> {
+    async fn divert_chooser(&mut self, trigger: &Query) -> Result<Option<FileInput>> {
         let element = self.inspect(trigger, &Request::ready(Actionability::CLICKABLE)).await?;
         let (frame, lifetime) = (element.frame(), 2 * self.target_timeout + CLICK_ALLOWANCE);
         frame.call::<()>(&UPLOAD, "arm", json!({"timeout": lifetime.as_millis() as u64})).await?;
         let state = self.open_chooser(trigger, &frame).await;
         let _ = frame.call::<Value>(&UPLOAD, "disarm", Value::Null).await;
-        Ok(FileInput { state: state?, frame, locator: element.locator })
+        Ok(state?.map(|state| FileInput { state, frame, locator: element.locator }))
     }
 
-    async fn open_chooser(&mut self, trigger: &Query, frame: &Frame) -> Result<InputState> {
+    async fn open_chooser(&mut self, trigger: &Query, frame: &Frame) -> Result<Option<InputState>> {
         self.click(trigger, ClickMode::Native.into(), Settle::Skip).await?;
         let mut poll = Poll::new(self.target_timeout);
         while poll.is_due().await {
             if let Some(state) = frame.call(&UPLOAD, "taken", json!({"slice": 250})).await? {
-                return Ok(state);
+                return Ok(Some(state));
             }
         }
-        let waited = self.target_timeout.as_millis();
-        Err(Code::ActionFailed.error(format!("{trigger} was clicked, but opened no file chooser within {waited} ms")))
+        Ok(None)
     }
 
     /// Says whether the driver chose the files, as opposed to a script.

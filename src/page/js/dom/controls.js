@@ -2,15 +2,15 @@
 
 import { valueProperty } from '../shared/elements.js';
 import { hooks } from '../shared/hooks.js';
-import { getAttribute, getBoundingClientRect, hasAttribute, tagOf } from '../shared/natives.js';
+import { getAttribute, getBoundingClientRect, hasAttribute, matchesCss, tagOf } from '../shared/natives.js';
 import { memoized } from './cache.js';
 import { editableText, takesText } from './editors.js';
 import { isTiny } from './geometry.js';
 import { checkedState, isEditingHost, isToggleInput, roleOf, WIDGET_ROLES } from './roles.js';
 import { isSecret } from './secrets.js';
 import { setOf, tidy } from './strings.js';
-import { closestDrawn, drawnParent, isCustom, isField, isInput, isLabel, isOption, isTextArea, labelsOf } from './tree.js';
-import { isLaidOut, styleOf } from './visibility.js';
+import { attr, closestDrawn, drawnParent, isCustom, isField, isInput, isLabel, isOption, isTextArea, labelsOf, selectAll } from './tree.js';
+import { isLaidOut, isRendered, styleOf } from './visibility.js';
 
 export const REDACTED = '[redacted]';
 
@@ -104,20 +104,65 @@ export function fieldOf(element) {
   const owner = closestDrawn(element, (ancestor) => isWidget(ancestor) || isLabel(ancestor));
   if (owner && isLabel(owner) && owner.control) return owner.control;
   if (owner && checkedState(owner) !== null) return owner;
-  const inner = (element.shadowRoot ?? element).querySelectorAll('input:not([type=hidden]), select, textarea');
-  return inner.length === 1 && element !== document.body ? inner[0] : element;
+  if (element === document.body || /^(listbox|slider)$/.test(roleOf(element))) return element;
+  const content = element.shadowRoot ?? element;
+  const inner = [...content.querySelectorAll('input:not([type=hidden]), select, textarea')];
+  const drawn = inner.some(isRendered) || isWidget(element) ? [] : content.querySelectorAll(ARIA_FIELDS);
+  if (drawn.length === 1) return drawn[0];
+  return inner.length === 1 ? inner[0] : element;
+}
+
+const ARIA_FIELDS = '[role=combobox], [role=listbox], [role=slider], [role=switch], [role=checkbox]';
+
+/** Inputs that pages keep for the keyboard, inside a control that they draw themselves. */
+const DRAWN_OVER = 'input:is([type=range], [role=combobox], [role=switch]), [role=combobox] input';
+
+/**
+ * The drawn control around an input that is there for the keyboard and for screen readers only.
+ * @param {HTMLInputElement} input
+ */
+function wrapperOf(input) {
+  const isClipped = (/** @type {Element | null | undefined} */ element) => {
+    const box = element && getBoundingClientRect(element);
+    return box && styleOf(element).display !== 'contents' && ((box.width <= 1 && box.height <= 1) || styleOf(element).clip !== 'auto' || styleOf(element).clipPath === 'inset(50%)');
+  };
+  if (!isRendered(input)) return null;
+  const parent = drawnParent(input);
+  const unseen = isTiny(getBoundingClientRect(input)) || (parent && styleOf(parent).opacity === '0') || [input, parent, parent && drawnParent(parent)].some(isClipped);
+  const wrapper = unseen && closestDrawn(parent, (each) => !isTiny(getBoundingClientRect(each)) && !isClipped(each) && styleOf(each).opacity !== '0');
+  if (!wrapper || wrapper === document.body || !isLaidOut(wrapper)) return null;
+  const others = [...wrapper.querySelectorAll('input:not([type=hidden]), select, textarea')].filter((field) => field !== input && !field.matches('[type=range]'));
+  return others.some(isLaidOut) ? null : wrapper;
 }
 
 /**
- * Where a person would click: the label, when it stands in for a hidden checkbox, radio button or file input.
+ * Where a person would click: the label or the drawn control that stands in for a hidden input.
  * @param {Element} element
  * @returns {Element}
  */
 export function faceOf(element) {
-  if (!isInput(element) || !(isToggleInput(element) || element.type === 'file')) return element;
-  const usable = isLaidOut(element) && !isTiny(getBoundingClientRect(element)) && styleOf(element).clip === 'auto';
-  return usable ? element : (labelsOf(element).find(isLaidOut) ?? element);
+  if (!isInput(element)) return element;
+  if (isToggleInput(element) || element.type === 'file') {
+    const usable = isLaidOut(element) && !isTiny(getBoundingClientRect(element)) && styleOf(element).clip === 'auto';
+    const face = usable ? element : labelsOf(element).find(isLaidOut);
+    if (face) return face;
+  }
+  return (matchesCss(element, DRAWN_OVER) && wrapperOf(element)) || element;
 }
+
+/** The hidden inputs that each wrapper stands in for, but for labels and controls, which are listed anyway. */
+const inputsByWrapper = memoized((/** @type {Document} */ _) => {
+  /** @type {Map<Element, Element[]>} */
+  const inputs = new Map();
+  for (const input of selectAll(DRAWN_OVER)) {
+    const face = faceOf(input);
+    if (!isWidget(face) && !(isLabel(face) && face.control === input)) inputs.set(face, [...(inputs.get(face) ?? []), input]);
+  }
+  return inputs;
+});
+
+/** @type {(wrapper: Element) => Element[] | undefined} */
+export const inputsBehind = (wrapper) => inputsByWrapper(document).get(wrapper);
 
 const STEPPED_INPUT_TYPES = setOf('date time datetime-local month week range');
 

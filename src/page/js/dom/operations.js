@@ -3,8 +3,9 @@
 import { pageTitle, placementOf } from '../shared/elements.js';
 import { framesDrawn } from './cache.js';
 import { linksIn, searchText, tableListing } from './content.js';
-import { faceOf, fieldOf, fillMethod, REDACTED, shownValue } from './controls.js';
+import { faceOf, fieldOf, fillMethod, isClickable, REDACTED, shownValue } from './controls.js';
 import { mention, safeHtml } from './describe.js';
+import { watchDrag } from './drag.js';
 import { fillByScript, focusForTyping, takeFocus } from './fields.js';
 import { beginFill } from './filling.js';
 import { endFill } from './read-back.js';
@@ -13,17 +14,20 @@ import { pointThroughFrame } from './frames.js';
 import { hasSize } from './geometry.js';
 import { markdownOf } from './markdown.js';
 import { notReady } from './not-ready.js';
-import { chosenOptions, hasOptions, isClosedPopup, optionRecord, optionsOf, planChoice } from './options.js';
+import { optionRecord, optionsOf } from './options.js';
+import { nextMove, verdict } from './procedures.js';
 import { blockingState } from './ready.js';
 import { handles } from './registry.js';
-import { checkedState, roleOf } from './roles.js';
+import { checkedState } from './roles.js';
 import { reveal, scrollPages } from './scroll.js';
 import { isSecret, secretFields } from './secrets.js';
+import { beginChoice, beginLeaving, beginValue, fieldKind } from './setting.js';
 import { takeSnapshot } from './snapshot.js';
 import { excerpt, shortened } from './strings.js';
 import { clickByScript, dragByScript } from './synthetic.js';
 import { readableText } from './text.js';
-import { attr, closestDrawn, isInput, isTextArea } from './tree.js';
+import { toggleState, watchToggle } from './toggles.js';
+import { closestDrawn, isTextArea } from './tree.js';
 import { boxOf, isVisible } from './visibility.js';
 import { watchedContent } from './watch.js';
 
@@ -60,12 +64,6 @@ export const operations = {
 
   enabled: (/** @type {Element} */ element) => blockingState(element, { enabled: true }) === null,
 
-  /** @param {Element} element */
-  checked(element) {
-    const state = checkedState(element);
-    return state === null ? notReady('notCheckable', mention(element)) : { state: String(state), radio: roleOf(element).endsWith('radio') };
-  },
-
   options: (/** @type {Element} */ element) => optionsOf(element)?.slice(0, 10_000).map(optionRecord) ?? notReady('notList', mention(element)),
 
   /** @type {(element: Element, options: Span & {links: boolean, markdown: boolean}) => object} */
@@ -76,13 +74,6 @@ export const operations = {
     title: pageTitle(),
   }),
 
-  /** @param {Element} element */
-  fieldKind(element) {
-    if (fillMethod(element) && !(isInput(element) && element.readOnly && optionsOf(element))) return 'text';
-    if (checkedState(element) !== null) return 'toggle';
-    return optionsOf(element) ? 'list' : notReady('notEditable', mention(element));
-  },
-
   /** @type {(element: Element, args: {target: number, position: Point | null}) => NotReady | null} */
   dragByScript(element, { target, position }) {
     const destination = handles.find(target);
@@ -92,8 +83,9 @@ export const operations = {
   /** @type {(element: Element, args: {point: Point, needs: Actionability}) => Promise<object>} */
   throughFrame: (element, { point, needs }) => pointThroughFrame(element, point, needs),
 
-  /** @param {Element} element */
-  startsHtmlDrag: (element) => closestDrawn(element, (ancestor) => attr(ancestor, 'draggable') === 'true') !== null,
+  /** A button, or something that acts as one. A field or a link to another page is none. */
+  mayOpenChooser: (/** @type {Element} */ element) =>
+    closestDrawn(element, isClickable) !== null && !element.matches('select, a[href]:not([href^="#"], [href^="javascript:"])') && !fillMethod(element) && checkedState(element) === null,
 
   /** Treats a field as a password from now on. */
   conceal: (/** @type {Element} */ element) => void secretFields.add(element),
@@ -109,17 +101,22 @@ export const operations = {
   placement: placementOf,
   focus: takeFocus,
   tables: tableListing,
+  checked: toggleState,
+  beginChoice,
   beginFill,
-  chosenOptions,
+  beginLeaving,
+  beginValue,
   clickByScript,
   endFill,
+  fieldKind,
   fillByScript,
   focusForTyping,
   formState,
-  hasOptions,
-  isClosedPopup,
-  planChoice,
+  nextMove,
   scrollPages,
   searchText,
+  verdict,
+  watchDrag,
   watchedContent,
+  watchToggle,
 };

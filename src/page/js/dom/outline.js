@@ -1,7 +1,7 @@
 // The first half of a snapshot: one walk that lists the visible text and everything that may be a control.
 
 import { firstElementChildOf, getBoundingClientRect, getPropertyValue, hasAttribute, hasAttributes, matchesCss, nextElementSiblingOf, nodeTypeOf, nodeValueOf, shadowRootOf, tagOf, textContentOf } from '../shared/natives.js';
-import { faceOf, hasClickHandler, isWidget, POINTING_CURSORS } from './controls.js';
+import { faceOf, hasClickHandler, inputsBehind, isWidget, POINTING_CURSORS } from './controls.js';
 import { grown, hasSize, intersection, isTiny, overlaps, surrounds } from './geometry.js';
 import { rememberBox } from './motion.js';
 import { ownHint } from './names.js';
@@ -135,6 +135,7 @@ export class Outline {
     const entry = reason && this.#list(element, reason, around, inner);
     if (entry && reason !== 'image' && this.#margin !== Infinity) rememberBox(element, box);
     if (tag === 'label' && isLabel(element)) this.#listLabelled(element, inView, around, inner);
+    if (inView) inputsBehind(element)?.forEach((input) => this.#list(input, 'widget', around, { ...inner }));
     if (clips) this.#narrow(inner, box, style);
     if (STRUCTURAL_TAGS.has(tag)) inner.depth++;
     if (this.#hasContent(element, style, display)) this.#visitChildren(element, inner, shown, sized && surrounds(inner.clip, box) && !clips);

@@ -124,6 +124,8 @@ function aimWithScrolling(target, needs) {
     if (aimed.point && (!aimed.cover || !needs.uncovered)) break;
     // No scrolling gets out from under a backdrop, and trying would shake the page at every retry.
     if (aimed.cover && isBehindModal(target)) break;
+    // A virtual list ignores the pointer until it has been left alone for a moment.
+    if (aimed.cover && styleOf(target).pointerEvents === 'none') break;
     if (reveal(target, block)) scrolled = true;
     aimed = aim(target, needs);
   }

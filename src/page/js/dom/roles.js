@@ -98,7 +98,8 @@ export const isToggleInput = (element) => isInput(element) && (element.type === 
  * @returns {boolean | 'mixed' | null} Null if it cannot be checked.
  */
 export function checkedState(element) {
-  if (isToggleInput(element)) return element.indeterminate && element.type === 'checkbox' ? 'mixed' : element.checked;
+  // A switch that cancels its input's click keeps its state in ARIA.
+  if (isToggleInput(element) && !(getAttribute(element, 'role') === 'switch' && hasAttribute(element, 'aria-checked'))) return element.indeterminate && element.type === 'checkbox' ? 'mixed' : element.checked;
   const state = getAttribute(element, 'aria-checked') ?? getAttribute(element, 'aria-pressed');
   if (state === null) return CHECKABLE_ROLES.has(roleOf(element)) ? false : null;
   return state === 'mixed' ? state : state === 'true';

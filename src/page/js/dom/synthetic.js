@@ -1,4 +1,4 @@
-// Untrusted events, for `mode:"js"` only.
+// Untrusted events, for `mode:"js"` and for drags that a driver cannot carry.
 
 import { mention } from './describe.js';
 import { centreOf } from './geometry.js';
@@ -22,6 +22,19 @@ export function clickByScript(element, { button, count, keys }) {
 }
 
 /**
+ * @param {Element} element
+ * @param {string} type
+ * @param {Point} at
+ * @param {DataTransfer} dataTransfer
+ * @param {Element | null} [relatedTarget]
+ * @returns {boolean} False if the page cancelled the event.
+ */
+export function fireDrag(element, type, { x, y }, dataTransfer, relatedTarget) {
+  const cancelable = type !== 'dragleave' && type !== 'dragend';
+  return element.dispatchEvent(new DragEvent(type, { bubbles: true, cancelable, composed: true, view: window, clientX: x, clientY: y, dataTransfer, relatedTarget }));
+}
+
+/**
  * HTML drag and drop.
  * @param {Element} source
  * @param {Element} target
@@ -33,8 +46,7 @@ export function dragByScript(source, target, position) {
   const box = boxOf(target);
   const end = position ? { x: box.left + position.x, y: box.top + position.y } : centreOf(box);
   /** @type {(element: Element, type: string, at: Point) => boolean} */
-  const fire = (element, type, { x, y }) =>
-    element.dispatchEvent(new DragEvent(type, { bubbles: true, cancelable: true, composed: true, clientX: x, clientY: y, dataTransfer }));
+  const fire = (element, type, at) => fireDrag(element, type, at, dataTransfer);
   if (!fire(source, 'dragstart', centreOf(boxOf(source)))) return notReady('refused', 'the page cancelled the drag');
   fire(target, 'dragenter', end);
   const accepted = !fire(target, 'dragover', end);
