@@ -16,7 +16,7 @@ const targets = TARGETS.filter(({ wire }) => wire === 'bidi' || process.env.TEST
 
 /** The folder with a page's bundle, which is built again when any of its sources has changed. */
 function bundled(source) {
-  const sources = ['suite.js', 'package-lock.json', 'pages/harness.js', 'pages/harness-react.jsx', `pages/${source}`];
+  const sources = ['suite.js', 'package-lock.json', 'pages/choices.js', 'pages/harness.js', 'pages/harness-react.jsx', `pages/${source}`];
   const hash = createHash('sha256').update(sources.map((path) => readFileSync(join(HERE, path))).join()).digest('hex');
   const folder = join(CACHE, source, hash.slice(0, 16));
   if (existsSync(folder)) return folder;
