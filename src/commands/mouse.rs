@@ -46,9 +46,12 @@ struct AtPoint {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 struct Pointed {
     #[serde(flatten)]
     at: Point,
+    /// The input was part of HTML drag and drop, whose events are untrusted in this browser.
+    untrusted_drag: Option<bool>,
     #[serde(flatten)]
     receipt: Receipt,
 }
@@ -58,13 +61,14 @@ async fn click(call: Call, params: AtPoint) -> Result<Pointed> {
     let (count, modifiers) = (params.click_count.unwrap_or(1), &params.modifiers);
     call.click_at(&mut action, params.at, Click { mode: ClickMode::Native, button: params.button, count, modifiers })
         .await?;
-    Ok(Pointed { at: params.at, receipt: call.finish(action, None).await? })
+    Ok(Pointed { at: params.at, untrusted_drag: None, receipt: call.finish(action, None).await? })
 }
 
 async fn send(call: &Call, at: Point, input: Input, options: ActionOptions) -> Result<Pointed> {
     let mut action = call.begin(Aim::Point(at), options).await?;
+    let untrusted_drag = action.carry_drag(input).await.then_some(true);
     action.send_and_hold(&[input]).await?;
-    Ok(Pointed { at, receipt: call.finish(action, None).await? })
+    Ok(Pointed { at, untrusted_drag, receipt: call.finish(action, None).await? })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -120,5 +124,5 @@ async fn wheel(call: Call, Wheel { delta_x, delta_y, options }: Wheel) -> Result
     let at = page.pointer().unwrap_or(Point { x: f64::from(size.width / 2), y: f64::from(size.height / 2) });
     let mut action = call.begin(Aim::Point(at), options).await?;
     action.turn_wheel(at, Point { x: delta_x, y: delta_y }).await?;
-    Ok(Pointed { at, receipt: call.finish(action, None).await? })
+    Ok(Pointed { at, untrusted_drag: None, receipt: call.finish(action, None).await? })
 }

@@ -121,6 +121,42 @@ pageTests('choosing', (test) => {
     assert.deepEqual(await read(page, 'tags'), ['green', 'blue']);
   });
 
+  test('chips that are folded away, or that stand outside the field, count as chosen', async (page) => {
+    const tags = (shown) => `<p id=chips></p><label>Tags <input id=box role=combobox aria-controls=list></label>
+      <ul id=list role=listbox hidden>${options('red', 'green', 'blue')}</ul><script>
+      tags = ['red', 'green'];
+      const draw = () => chips.innerHTML = (${shown}).map((tag) => '<b>' + tag + '</b>').join(' ');
+      box.onfocus = () => list.hidden = false;
+      box.onblur = () => list.hidden = true;
+      list.onmousedown = (event) => { event.preventDefault(); const tag = event.target.textContent; tags = tags.includes(tag) ? tags.filter((each) => each !== tag) : [...tags, tag]; draw() };
+      draw();
+    </script>`;
+    await page.show(tags('tags'));
+    await fill(page, 'Tags', ['blue']);
+    assert.deepEqual(await read(page, 'tags'), ['blue']);
+    await page.show(`<div>${tags("[tags[0], '+' + (tags.length - 1)]")}</div>`);
+    await refuses(page, 'ACTION_UNCERTAIN', 'Tags', ['red']);
+  });
+
+  test('a popup that two fields share is used for the one that is named', async (page) => {
+    const field = (name) => `<button id=${name} role=combobox aria-label=${name} aria-controls=list aria-expanded=false
+      onclick="owner = this; from.ariaExpanded = to.ariaExpanded = false; ariaExpanded = true; list.hidden = false">None</button>`;
+    await page.show(`${field('from')}${field('to')}<ul id=list role=listbox hidden
+      onclick="owner.textContent = event.target.textContent; owner.ariaExpanded = false; hidden = true">${options('Lima', 'Oslo')}</ul>`);
+    await page.click('#from');
+    await page.ok('select_dropdown_option', { selector: '#to', text: 'Oslo' });
+    assert.deepEqual([await page.text('#from'), await page.text('#to')], ['None', 'Oslo']);
+  });
+
+  test('lists and checkboxes are set in a frame of another origin', async (page) => {
+    const inner = `${autocomplete()}<select id=wrap aria-label=Wrap><option>No<option>Yes</select><input id=gift type=checkbox aria-label=Gift>
+      <button onclick="textContent = [picked, wrap.value, gift.checked]">Send</button>`;
+    await page.show(`<iframe name=order height=300 src="${page.serve(inner, { foreign: true })}"></iframe>`);
+    await page.ok('fill_form', { fields: [['City', 'Lima'], ['Wrap', 'Yes'], ['Gift', true]].map(([label, value]) => ({ label, value, frame: 'order' })) });
+    await page.click('iframe >> button');
+    assert.equal(await page.text('iframe >> button'), 'Lima,Yes,true');
+  });
+
   test('a box with a hidden filter is listed and set', async (page) => {
     for (const style of ['display:none', 'width:0;padding:0;border:0;opacity:0']) {
       await page.show(`<div id=box role=combobox aria-label=Size aria-controls=list onclick="list.hidden = false"><span id=shown>Small</span><input style="${style}"></div>

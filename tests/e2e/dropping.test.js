@@ -19,6 +19,15 @@ pageTests('dropping', (test) => {
     assert.equal(mode, page.browser === 'firefox' ? 'js' : 'native');
   });
 
+  test('single presses and moves drag too', async (page) => {
+    await page.show(`<p id=card draggable=true ondragstart="event.dataTransfer.setData('text/plain', 'card')">Card</p>${ZONE}${LOG}`);
+    await page.ok('hover_element_by_index', { selector: '#card' });
+    await page.ok('mouse_down');
+    for (const y of [40, 120, 125]) await page.ok('mouse_move', { x: 200, y });
+    const { untrustedDrag } = await page.ok('mouse_up');
+    assert.deepEqual(await read(page, 'window.got'), ['card', !untrustedDrag], 'nothing was dropped');
+  });
+
   test('a link brings its address along', async (page) => {
     await page.show(`<a id=card href="/ok">A link to drag</a>${ZONE}`);
     await page.ok('drag_element_by_index', DRAG);

@@ -25,6 +25,9 @@ export const EXPECTED_FAILURES = {
       reason: "Classic WebDriver has no way past Firefox's blocked session, so that browser is ended",
     },
   },
+  dropping: {
+    'single presses and moves drag too': { targets: ['chrome-classic'], fails: { message: /^nothing was dropped/ }, reason: 'Classic chromedriver forgets the held button between two requests' },
+  },
   emulation: {
     'locale, time zone, user agent, pixel ratio, position and permissions hold in one isolated task': { targets: ['firefox-classic'], fails: unsupported('start'), reason: NO_EMULATION },
     'an unknown time zone fails the start and leaves no task': { targets: ['firefox-classic'], fails: unsupported('start'), reason: NO_EMULATION },

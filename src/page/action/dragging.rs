@@ -13,7 +13,10 @@ use crate::{
     backend::{Button, Input, Point},
     config::Size,
     error::{Code, Error, Result},
-    page::dom::{Actionability, Element, Query, Request},
+    page::{
+        dom::{Actionability, Element, Query, Request},
+        libraries::DOM,
+    },
 };
 
 /// Libraries start a drag only once the pointer has gone a few pixels.
@@ -106,6 +109,19 @@ impl Action {
         }
         self.send(&[steps, moves, vec![Input::Up(Button::Left)]].concat()).await?;
         Ok(Drag { change: self.change(element, ticket, Some(json!({"carried": carry && is_html}))), destination })
+    }
+
+    /// Lets a client drag with single presses and moves where the driver cannot carry HTML drag and drop. Called before the
+    /// input, it says whether that is a release that ends such a drag.
+    pub async fn carry_drag(&self, input: Input) -> bool {
+        let function = match input {
+            _ if self.page().tab.capabilities().html_drag => return false,
+            Input::Down(Button::Left) => "carryNextDrag",
+            Input::Up(Button::Left) => "wasCarried",
+            _ => return false,
+        };
+        // A page that cannot answer still gets its input.
+        self.frame().call::<Value>(&DOM, function, Value::Null).await.is_ok_and(|carried| carried == true)
     }
 
     async fn find_destination(&self, target: &DropTarget) -> Result<Option<Element>> {

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::{Action, Aim, Click, ClickMode, DropTarget, Modifier, Settle, typing::Keys};
 use crate::{
     backend::Point,
-    error::{Code, Effect, Result},
+    error::{Code, Result},
     page::dom::{Actionability, Dom, Element, Query, Request},
 };
 
@@ -136,7 +136,7 @@ impl Action {
         let ticket = element.take_value()?;
         let mut change = self.change(element, ticket, None);
         let outcome = self.make_moves(&mut change, mode, then, false).await;
-        if outcome.is_err() && self.dom.progress.effect() == Some(Effect::Ran) {
+        if outcome.is_err() {
             // A list that stayed open would cover what the client tries next.
             let tidy_up = async {
                 self.begin(Aim::Frame(change.element.frame())).await?;

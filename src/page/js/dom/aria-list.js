@@ -1,15 +1,15 @@
 // Reads a list that a page draws itself: which options are its own, and what it shows as chosen.
 
 import { focusedElement } from '../shared/elements.js';
-import { fillMethod } from './controls.js';
+import { faceOf, fillMethod } from './controls.js';
 import { nameOf } from './names.js';
 import { alludesTo, namedBy } from './option-text.js';
 import { optionText } from './options.js';
 import { roleOf } from './roles.js';
 import { tidy } from './strings.js';
 import { Trail } from './successor.js';
-import { attr, closestDrawn, drawnParent, eachDrawnChild, encloses, isElement, isInput, isTextArea, referencedBy, selectAll } from './tree.js';
-import { isLaidOut, isRendered, isVisible, styleOf } from './visibility.js';
+import { attr, closestDrawn, drawnParent, eachDrawnChild, encloses, isElement, isInput, isLabel, isTextArea, labelsOf, referencedBy, selectAll, shadowHosts } from './tree.js';
+import { boxOf, isLaidOut, isRendered, isVisible, styleOf } from './visibility.js';
 
 const OPTIONS = '[role=option], [role=menuitemradio], [role=menuitemcheckbox], [role=menuitem], [role=treeitem]';
 const LISTS = '[role=listbox], [role=menu], [role=tree]';
@@ -18,11 +18,16 @@ const FIELDS = 'input:not([type=hidden], [aria-hidden=true]), select, textarea, 
 const NO_VALUE = `${OPTIONS}, ${LISTS}, label, legend, script, style, [aria-hidden=true], [aria-live], [role=alert], [role=status], [role=log], output`;
 /** The height of a field with a few lines of chips, in pixels. */
 const MAX_FIELD_HEIGHT = 160;
+/** "+2" stands for chips that are folded away. */
+const FOLDED = /^\+\s*(\d+)\s*(?:\.{3}|…|more)?$/;
 
 /** @typedef {{text: string, holder: Element}} Piece A run of shown text. */
 
 /** @type {(element: Element) => Element[]} */
 const tiedTo = (element) => [...referencedBy(element, 'aria-controls'), ...referencedBy(element, 'aria-owns')];
+
+/** With shadow trees, options may be slotted into their list. @type {(list: Element, css: string) => Element[]} */
+const drawnIn = (list, css) => (shadowHosts(document).length > 0 ? selectAll(css).filter((each) => encloses(list, each)) : [...list.querySelectorAll(css)]);
 
 /** @param {Element | null} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
 const isTextBox = (element) => element !== null && (isInput(element) || isTextArea(element)) && fillMethod(element) === 'type';
@@ -126,7 +131,7 @@ export class AriaList {
   options() {
     const lists = this.#lists();
     const css = attr(this.control, 'aria-haspopup') === 'grid' ? '[role=gridcell]' : OPTIONS;
-    const all = [...new Set(lists.flatMap((list) => [...list.querySelectorAll(css)]))];
+    const all = [...new Set(lists.flatMap((list) => drawnIn(list, css)))];
     let drawn = all.filter(isVisible);
     const marked = drawn.length > 0 ? drawn : all.filter(isRendered);
     for (const option of marked) this.marks.set(optionText(option), markOf(option));
@@ -153,8 +158,10 @@ export class AriaList {
   get box() {
     let box = this.control;
     if (!isTextBox(box)) return box;
+    /** @type {Element[]} */
+    const parts = [box, ...labelsOf(box)];
     for (let parent = drawnParent(box); parent && !parent.matches('body, form, fieldset, td, li'); parent = drawnParent(parent)) {
-      const holdsMore = parent.querySelector('label, h1, h2, h3, h4') || [...parent.querySelectorAll(FIELDS)].some((field) => field !== this.control && !field.closest(LISTS));
+      const holdsMore = [...parent.querySelectorAll(`${FIELDS}, label, h1, h2, h3, h4`)].some((each) => !parts.includes(each) && !each.closest(LISTS));
       if (holdsMore || parent.getBoundingClientRect().height > MAX_FIELD_HEIGHT) break;
       box = parent;
     }
@@ -164,11 +171,11 @@ export class AriaList {
   /** @param {Element} root */
   #piecesOf(root) {
     const { control } = this;
-    const captions = referencedBy(control, 'aria-labelledby').filter((caption) => !control.contains(caption));
+    const captions = ['aria-labelledby', 'aria-describedby', 'aria-errormessage'].flatMap((name) => referencedBy(control, name)).filter((caption) => !control.contains(caption));
     const popups = [...tiedTo(control), ...this.#adopted];
     const skips = (/** @type {Element} */ element) =>
       !element.contains(control) && (element.matches(`${NO_VALUE}, ${FIELDS}`) || captions.includes(element) || popups.includes(element));
-    return root === control && this.standing ? [] : piecesIn(root, skips);
+    return root === control && this.standing ? [] : piecesIn(root, skips).filter(({ holder }) => !isLabel(holder));
   }
 
   #piecesNearby() {
@@ -176,42 +183,61 @@ export class AriaList {
     return around ? this.#piecesOf(around) : [];
   }
 
-  /** The field's own text, and text that has appeared beside it. */
-  #pieces() {
-    const own = this.refresh() ? this.#piecesOf(this.box) : [];
-    const beside = this.#piecesNearby().filter(({ text, holder }) => !this.#textsBefore.has(text) && !own.some((piece) => piece.holder === holder));
-    return { own, beside };
-  }
-
   /** The texts that the field shows, but for what was typed into it. */
   shownTexts() {
-    const texts = this.#pieces().own.map(({ text }) => text);
+    return [...this.#inputText(), ...this.#ownPieces().map(({ text }) => text)];
+  }
+
+  #ownPieces() {
+    return this.refresh() ? this.#piecesOf(this.box) : [];
+  }
+
+  #inputText() {
     const value = this.input?.value;
-    return value && value !== this.typed ? [tidy(value), ...texts] : texts;
+    return value && value !== this.typed ? [tidy(value)] : [];
   }
 
   /**
-   * The options that the field shows as chosen.
+   * The options that the field shows as chosen, in itself or in text that has appeared beside it.
    * @param {string[]} expected These may also be shown in other words, and their chips tell what other chips look like.
    * @param {boolean} [withInput] Whether the text box's content counts, which may be a filter from earlier.
    */
   shown(expected, withInput = true) {
     const names = [...this.marks.keys()];
-    const { own, beside } = this.#pieces();
-    const texts = withInput ? this.shownTexts() : own.map(({ text }) => text);
-    const found = [...texts, ...beside.map(({ text }) => text)].flatMap((text) => namedBy(text, names));
-    const loose = texts.filter((text) => namedBy(text, names).length === 0);
+    const [own, nearby] = [this.#ownPieces(), this.#piecesNearby()];
+    const pieces = [...own, ...nearby.filter(({ text }) => !this.#textsBefore.has(text))];
+    const inInput = this.#inputText();
+    const found = [...(withInput ? inInput : []), ...pieces.map(({ text }) => text)].flatMap((text) => namedBy(text, names));
+    // A line above or below the field may be a hint or an error that mentions an option.
+    const line = boxOf(faceOf(this.control));
+    const onLine = own.filter(({ holder }) => boxOf(holder).top < line.bottom && boxOf(holder).bottom > line.top);
+    const loose = [...(withInput ? inInput : []), ...onLine.map(({ text }) => text)].filter((text) => namedBy(text, names).length === 0);
     for (const name of expected) {
       const others = names.filter((other) => other !== name);
       if (loose.some((text) => alludesTo(text, name, others, !this.#textsBefore.has(text)))) found.push(name);
     }
-    // A chip may stand for an option that the list does not offer any more.
-    const chip = [...own, ...beside].find(({ text, holder }) => holder !== this.box && namedBy(text, expected).length === 1);
+    const chip = this.input && inInput.length === 0 && pieces.find(({ text, holder }) => !holder.contains(this.control) && namedBy(text, expected).length === 1);
+    const others = chip ? this.#chipsLike(chip, own, nearby).filter((text) => !found.some((name) => alludesTo(text, name, [], true))) : [];
+    return [...new Set([...found, ...others.map((text) => namedBy(text, names)[0] ?? text)])];
+  }
+
+  /**
+   * The texts of a chip's fellows, whose options the list may not offer any more.
+   * @param {Piece} chip
+   * @param {Piece[]} own
+   * @param {Piece[]} nearby
+   */
+  #chipsLike(chip, own, nearby) {
     const look = (/** @type {Element} */ holder) => [holder, holder.parentElement].map((each) => each && `${each.localName}.${attr(each, 'class')}`).join();
-    const isChip = (/** @type {Piece} */ { text, holder }) => chip && look(holder) === look(chip.holder) && /\p{L}|^\d/u.test(text) && !/^\+\s*\d/.test(text);
-    const known = (/** @type {string} */ text) => found.some((name) => alludesTo(text, name, [], true));
-    const strangers = this.input ? own.filter((piece) => isChip(piece) && !known(piece.text)).map(({ text }) => text) : [];
-    return [...new Set([...found, ...strangers])];
+    const tray = [chip.holder.parentElement?.parentElement, chip.holder.parentElement].find((each) => each && !each.contains(this.control));
+    const pieces = [...own, ...nearby.filter(({ holder }) => tray?.contains(holder))];
+    return pieces.filter(({ text, holder }) => look(holder) === look(chip.holder) && /[\p{L}\p{N}]/u.test(text) && !FOLDED.test(text)).map(({ text }) => text);
+  }
+
+  /** How many chosen options the field counts instead of showing them. */
+  get folded() {
+    const texts = this.#ownPieces().map(({ text }) => text);
+    return this.input && texts.length > 1 ? Number(FOLDED.exec(texts.at(-1) ?? '')?.[1] ?? 0) : 0;
   }
 
   /** The options that are marked as selected. */
@@ -231,6 +257,7 @@ export class AriaList {
    */
   chosen(expected, withInput) {
     this.options();
+    this.multiple ||= this.folded > 0;
     const shown = this.shown(expected, withInput);
     return this.marksAreChoices ? [...new Set([...this.marked(), ...shown.filter((name) => this.marks.get(name) === undefined || !this.standing)])] : shown;
   }

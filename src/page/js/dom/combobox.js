@@ -64,6 +64,7 @@ class Choice {
     const list = this.#list;
     list.options();
     if (list.standing && !list.multiple && this.#wanted.length !== 1) yield notReady('badValue', 'this list takes exactly one option');
+    if (!this.#byScript && list.options().length === 0) yield reach(list.control);
     try {
       yield* this.#open();
       if (this.#wanted.length === 0) yield* this.#type('');
@@ -104,13 +105,15 @@ class Choice {
   /** @returns {Moves} */
   async *#open() {
     const list = this.#list;
-    if (list.options().length > 0 || list.standing || !list.refresh()) return;
+    const wasShown = list.options().length > 0;
+    // Several fields may share one popup, which is then open for another.
+    const saysClosed = !this.#opened && !list.expanded && list.control.hasAttribute('aria-expanded');
+    if ((wasShown && !saysClosed) || list.standing || !list.refresh()) return;
     const isOpen = () => {
       this.#tellsExpanded ||= list.expanded;
       return list.options().length > 0 || (list.expanded && list.filter !== null);
     };
     const face = faceOf(list.control);
-    if (!this.#byScript) yield reach(list.control);
     this.#opened = true;
     const wasExpanded = list.expanded;
     list.expectOptions();
@@ -120,7 +123,7 @@ class Choice {
     if (!byKey) yield click(list.control);
     if (!isOpen() && list.input && !takeFocus(list.input)) yield press('ArrowDown');
     // The first click may have closed a popup that was open, and could not be told from other lists.
-    if (!isOpen() && list.refresh() && (byKey || (wasExpanded && !list.expanded))) {
+    if (!isOpen() && list.refresh() && (byKey || wasShown || (wasExpanded && !list.expanded))) {
       list.expectOptions();
       yield click(list.control);
     }
@@ -160,6 +163,8 @@ class Choice {
     this.#list.typed = text;
     filter.select();
     yield text ? { kind: 'type', text } : press('Backspace');
+    // The field may have completed the text by itself.
+    this.#list.typed = filter.value;
   }
 
   /** The pane in which the options scroll. */
@@ -249,11 +254,14 @@ class Choice {
       if (this.#pane() && reveal(option, 'nearest')) await framesDrawn();
       clearCaches();
       const intact = option.isConnected && optionText(option) === name;
+      const { folded } = list;
       const outcome = completes ? [...this.#names, name] : undefined;
       const clicked = intact && (yield { ...click(option, this.#modifier), outcome });
       // A name without letter case may have been typed in full. Then only the list's closing tells.
       if (clicked && list.typed === name && list.options().length === 0) list.typed = null;
-      if (clicked || tries === MAX_TRIES) return name;
+      // A chip that is folded away may have been there, and then the click has removed it.
+      const undone = clicked && tries === 1 && list.folded < folded && wanted;
+      if ((clicked && !undone) || tries === MAX_TRIES) return name;
     }
   }
 
@@ -314,8 +322,9 @@ class Choice {
   async *#eraseChip(name) {
     const list = this.#list;
     yield* this.#type('');
-    for (let before = Infinity; list.shownTexts().includes(name) && list.shownTexts().length < before; ) {
-      before = list.shownTexts().length;
+    const texts = () => new Set([...list.shownTexts(), ...list.shown(this.#names, false)]);
+    for (let before = Infinity; texts().has(name) && texts().size < before; ) {
+      before = texts().size;
       if (!list.input || takeFocus(list.input)) return;
       yield press('Backspace');
       for (const [each, mark] of list.marks) if (mark) list.marks.set(each, undefined);
@@ -328,14 +337,17 @@ class Choice {
     const shown = list.standing ? list.chosen(names) : list.shown(names);
     this.#verdict = this.#compare(shown);
     const contradicted = shown.some((name) => !names.includes(name));
-    const settled = 'value' in this.#verdict && (names.length > 0 || !list.multiple);
+    const mayHoldMore = list.multiple && (names.length === 0 || list.folded > 0 || list.marked().some((name) => !names.includes(name)));
+    const settled = 'value' in this.#verdict && !mayHoldMore;
     if (settled || contradicted || list.standing || (list.input && !list.multiple)) return;
     // The field shows a summary, or nothing: the marks of the reopened list tell.
+    const count = list.folded && list.folded + shown.length;
     for (const name of list.marks.keys()) list.marks.set(name, undefined);
     yield* this.#open();
     if (list.multiple) yield* this.#scan(() => list.options().length === 0, 'to read back');
     list.options();
-    this.#verdict = this.#compare(list.marked());
+    this.#verdict = this.#compare(list.multiple ? list.chosen(names) : list.marked());
+    if (count > names.length) this.#verdict = { failure: `has ${count} options chosen, and does not say which`, uncertain: true };
   }
 
   /** @returns {Moves} */

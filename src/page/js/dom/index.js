@@ -2,6 +2,7 @@
 
 import { hooks } from '../shared/hooks.js';
 import { clearCaches, framesDrawn } from './cache.js';
+import { carryNextDrag, wasCarried } from './carried-drag.js';
 import { choose, matchesOf } from './choose.js';
 import { faceOf, fieldOf, holdsTypedValue, isWidget, shownValue } from './controls.js';
 import { brief } from './describe.js';
@@ -124,6 +125,8 @@ hooks.libraries.dom = {
   endGuard,
   layout: pageLayout,
   locatorAt: uncached(locatorAt),
+  carryNextDrag,
+  wasCarried,
   awaitScroll,
   expectScroll,
   framesDrawn,

@@ -24,6 +24,11 @@ export function chooseInSelect(original, wanted, byScript) {
   /** @type {string[]} */
   let chosen = [];
   let undoPreset = () => {};
+  /** If the key did not arrive, the page has heard of no change, and so there must be none. */
+  const endPreset = () => {
+    endKeyRelay();
+    undoPreset();
+  };
 
   /** Options may still be on their way, and may come in a new `select`. @returns {Moves<HTMLOptionElement[]>} */
   async function* awaitOptions() {
@@ -72,7 +77,11 @@ export function chooseInSelect(original, wanted, byScript) {
     // On macOS the arrows open the list, but a letter moves to the next option that starts with it.
     const arrow = index > 0 ? 'ArrowDown' : 'ArrowUp';
     const key = navigator.platform.startsWith('Mac') ? ([...optionText(option)][0] ?? arrow) : arrow;
-    yield { kind: 'press', keys: relayKeys(select, [key], commit), outcome: chosen, last: true };
+    try {
+      yield { kind: 'press', keys: relayKeys(select, [key], commit), outcome: chosen, last: true };
+    } finally {
+      endPreset();
+    }
   }
 
   /** @returns {Moves} */
@@ -107,8 +116,7 @@ export function chooseInSelect(original, wanted, byScript) {
   return {
     moves: moves(),
     judge(again) {
-      endKeyRelay();
-      undoPreset();
+      endPreset();
       return judge(again);
     },
   };

@@ -15,6 +15,7 @@ import { attr, closestDrawn, drawnParent, encloses, isField, isInput, isOption, 
 import { isRendered, styleOf } from './visibility.js';
 
 const DRAWN_LISTS = '[role=combobox], [aria-haspopup=listbox]';
+const MIN_CALENDAR_CELLS = 12;
 const LIKE_A_DATE = /^.{0,30}(\d[-/.:]\d|\b\d{4}$)/;
 
 /** @type {(element: Element) => boolean} */
@@ -93,7 +94,9 @@ export function beginValue(element, text) {
 async function* leavePicker(field) {
   const { left, top, bottom } = field.getBoundingClientRect();
   const floats = (/** @type {Element} */ each) => /absolute|fixed/.test(styleOf(each).position) && !encloses(each, field);
-  const hasPopup = attr(field, 'aria-expanded') === 'true' || [bottom + 30, top - 30].some((y) => closestDrawn(elementAt({ x: left + 20, y }), floats));
+  const cellsIn = (/** @type {Element} */ layer) => [...layer.querySelectorAll('*')].filter((each) => !each.firstElementChild && /^\s*\S{1,4}\s*$/.test(each.textContent ?? ''));
+  const isCalendar = (/** @type {Element} */ each) => floats(each) && cellsIn(each).length >= MIN_CALENDAR_CELLS;
+  const hasPopup = attr(field, 'aria-expanded') === 'true' || [bottom + 30, top - 30].some((y) => closestDrawn(elementAt({ x: left + 20, y }), isCalendar));
   if (!hasPopup || focusedElement() !== field) return;
   yield press('Tab');
   // The next field may have a popup too.
