@@ -151,7 +151,7 @@ export function faceOf(element) {
 }
 
 /** The hidden inputs that each wrapper stands in for, but for labels and controls, which are listed anyway. */
-const inputsByWrapper = memoized((/** @type {Document} */ _) => {
+const inputsByWrapper = memoized(() => {
   /** @type {Map<Element, Element[]>} */
   const inputs = new Map();
   for (const input of selectAll(DRAWN_OVER)) {
@@ -162,7 +162,7 @@ const inputsByWrapper = memoized((/** @type {Document} */ _) => {
 });
 
 /** @type {(wrapper: Element) => Element[] | undefined} */
-export const inputsBehind = (wrapper) => inputsByWrapper(document).get(wrapper);
+export const inputsBehind = (wrapper) => inputsByWrapper(null).get(wrapper);
 
 const STEPPED_INPUT_TYPES = setOf('date time datetime-local month week range');
 
