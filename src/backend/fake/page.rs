@@ -61,6 +61,11 @@ impl FakePage {
             "pending": pending, "parsing": false, "activity": 0, "changed": false, "leaving": self.link.as_ref().is_some_and(|link| link != url),
             "newWindows": 0, "newDownloads": 0, "url": url, "console": {"document": "1", "lines": []},
         });
+        let value = match request["operation"].as_str() {
+            Some("watchDrag") => json!({"root": 1, "ticket": 1, "isHtml": false}),
+            Some("verdict") => json!({"value": {"carried": false}}),
+            _ => json!(false),
+        };
         match function {
             "describePage" => json!({"url": url, "title": ""}),
             "awaitDocument" => json!({"reached": true, "aborted": false, "url": url, "status": 200}),
@@ -68,6 +73,7 @@ impl FakePage {
             "readChanged" => Value::Null,
             "beginPress" => json!({"begun": begun, "guard": 1}),
             "settle" => report,
+            "carryNextDrag" | "wasCarried" => json!(false),
             "guardKeys" => json!(1),
             "awaitDelivery" => json!(self.verdicts.is_empty()),
             "endGuard" => match self.verdicts.pop() {
@@ -77,7 +83,7 @@ impl FakePage {
             "element" if Instant::now() < self.appears_at => json!({"outcome": "miss", "state": "missing"}),
             "element" => json!({
                 "outcome": "found", "handle": 1, "matched": 1, "point": {"x": 50, "y": 50}, "inDropdown": false,
-                "password": false, "value": false, "begun": (request["begin"] == true).then_some(begun),
+                "password": false, "value": value, "begun": (request["begin"] == true).then_some(begun),
                 "guard": request["guard"].is_object().then_some(1),
             }),
             _ => unimplemented!("the fake page has no {function}"),

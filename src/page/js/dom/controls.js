@@ -9,7 +9,7 @@ import { isTiny } from './geometry.js';
 import { checkedState, isEditingHost, isToggleInput, roleOf, WIDGET_ROLES } from './roles.js';
 import { isSecret } from './secrets.js';
 import { setOf, tidy } from './strings.js';
-import { attr, closestDrawn, drawnParent, isCustom, isField, isInput, isLabel, isOption, isTextArea, labelsOf, selectAll } from './tree.js';
+import { closestDrawn, drawnParent, isCustom, isField, isInput, isLabel, isOption, isTextArea, labelsOf, selectAll } from './tree.js';
 import { isLaidOut, isRendered, styleOf } from './visibility.js';
 
 export const REDACTED = '[redacted]';
