@@ -1,12 +1,18 @@
 //! A task's tabs.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::navigation::{How, destination, go};
+use super::{
+    navigation::{How, destination, go},
+    target::read,
+};
 use crate::{
     error::{Code, Effect, Result},
     page::WaitUntil,
@@ -25,7 +31,8 @@ pub fn group() -> Group {
             .acts()
             .own_timeout(|_, _| Some(crate::page::NAVIGATION_TIMEOUT)),
         Command::new("switch_tab", "Makes a tab current, and raises it.", switch_tab)
-            .default_tool("switch_tab", &["pageIndex"])
+            .default_tool("switch_tab", &["pageIndex", "tabId"])
+            .check(check_one_tab)
             .tag(Tag::OpensPage)
             .example(second())
             .acts(),
@@ -33,11 +40,11 @@ pub fn group() -> Group {
             .tag(Tag::OpensPage)
             .example(json!({"url": "/checkout"}))
             .acts(),
-        Command::new("close_tab", "Closes a tab. If it was current, the first becomes so.", close_tab)
+        Command::new("close_tab", "Closes a tab. If it was current, the first becomes so.", close_tab).check(check_one_tab)
             .example(second())
             .acts(),
-        Command::new("close_other_tabs", "Closes all tabs but one, which becomes current.", close_others).acts(),
-        Command::new("bring_to_front", "Raises a tab without making it current.", bring_to_front).acts(),
+        Command::new("close_other_tabs", "Closes all tabs but the named one, or else the current one.", close_others).check(check_at_most_one_tab).acts(),
+        Command::new("bring_to_front", "Raises a tab, by default the current one, without making it current.", bring_to_front).check(check_at_most_one_tab).acts(),
         Command::new("wait_for_new_tab", "Waits for a tab to open, and switches to it.", wait_for_new_tab).acts(),
     ];
     Group { name: "Tabs", commands }
@@ -61,6 +68,7 @@ async fn get_tabs(call: Call, _: Nothing) -> Result<Tabs> {
 #[serde(rename_all = "camelCase")]
 struct Chosen {
     page_index: usize,
+    tab_id: String,
     url: String,
     title: String,
 }
@@ -69,7 +77,7 @@ async fn chosen(task: &Task, tab: &TaskTab) -> Result<Chosen> {
     let description = tab.page.describe().await?;
     let (page_index, _) =
         task.locate(&tab.page.tab.window).ok_or_else(|| Code::ActionFailed.error("the tab was closed"))?;
-    Ok(Chosen { page_index, url: description.url, title: description.title })
+    Ok(Chosen { page_index, tab_id: tab.id(), url: description.url, title: description.title })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -96,21 +104,44 @@ async fn new_tab(call: Call, params: NewTab) -> Result<Chosen> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct OneTab {
-    /// Counted from 0, as in `get_tabs`.
-    page_index: i64,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct SomeTab {
-    /// The current tab when omitted.
+struct WhichTab {
+    /// The tab's place, counted from 0 as in `get_tabs`. It shifts when an earlier tab closes.
     page_index: Option<i64>,
+    /// The tab's lasting id, in place of `pageIndex`.
+    tab_id: Option<String>,
 }
 
-async fn switch_tab(call: Call, params: OneTab) -> Result<Chosen> {
+impl WhichTab {
+    /// The current tab, if none is named.
+    async fn find(&self, task: &Arc<Task>) -> Result<TaskTab> {
+        match &self.tab_id {
+            Some(id) => task.tab_by_id(id).await,
+            None => Ok(task.tab(self.page_index).await?.1),
+        }
+    }
+}
+
+fn check_at_most_one_tab(params: &Value) -> Result<()> {
+    match read(params)? {
+        WhichTab { page_index: Some(_), tab_id: Some(_) } => {
+            Err(Code::InvalidParams.error("give `pageIndex` or `tabId`, not both"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_one_tab(params: &Value) -> Result<()> {
+    match read(params)? {
+        WhichTab { page_index: None, tab_id: None } => {
+            Err(Code::InvalidParams.error("`pageIndex` or `tabId` is required"))
+        }
+        _ => check_at_most_one_tab(params),
+    }
+}
+
+async fn switch_tab(call: Call, params: WhichTab) -> Result<Chosen> {
     let task = call.task()?;
-    let (_, tab) = task.tab(Some(params.page_index)).await?;
+    let tab = params.find(&task).await?;
     task.switch_to(&tab).await?;
     chosen(&task, &tab).await
 }
@@ -130,7 +161,7 @@ async fn switch_by_url(call: Call, params: ByUrl) -> Result<Chosen> {
             .with("tabs", tabs)
             .with_effect(Effect::NotRun));
     };
-    switch_tab(call, OneTab { page_index: tab.index as i64 }).await
+    switch_tab(call, WhichTab { page_index: None, tab_id: Some(tab.tab_id.clone()) }).await
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -140,33 +171,34 @@ struct TabsClosed {
     remaining: usize,
     /// The current tab now.
     page_index: usize,
+    tab_id: String,
     url: String,
 }
 
-async fn close(task: &std::sync::Arc<Task>, closing: &[TaskTab]) -> Result<TabsClosed> {
+async fn close(task: &Arc<Task>, closing: &[TaskTab]) -> Result<TabsClosed> {
     task.close_tabs(closing).await?;
     let (tabs, page_index) = (task.tabs_as_last_seen(), task.current_index());
-    let url = tabs.get(page_index).map(|tab| tab.url.clone()).unwrap_or_default();
-    Ok(TabsClosed { closed: closing.len(), remaining: tabs.len(), page_index, url })
+    let (tab_id, url) = tabs.get(page_index).map(|tab| (tab.tab_id.clone(), tab.url.clone())).unwrap_or_default();
+    Ok(TabsClosed { closed: closing.len(), remaining: tabs.len(), page_index, tab_id, url })
 }
 
-async fn close_tab(call: Call, params: OneTab) -> Result<TabsClosed> {
+async fn close_tab(call: Call, params: WhichTab) -> Result<TabsClosed> {
     let task = call.task()?;
-    let (_, tab) = task.tab(Some(params.page_index)).await?;
+    let tab = params.find(&task).await?;
     close(&task, &[tab]).await
 }
 
-async fn close_others(call: Call, params: SomeTab) -> Result<TabsClosed> {
+async fn close_others(call: Call, params: WhichTab) -> Result<TabsClosed> {
     let task = call.task()?;
-    let (_, kept) = task.tab(params.page_index).await?;
+    let kept = params.find(&task).await?;
     task.switch_to(&kept).await?;
     let others: Vec<_> = task.tabs().into_iter().filter(|tab| tab.serial != kept.serial).collect();
     close(&task, &others).await
 }
 
-async fn bring_to_front(call: Call, params: SomeTab) -> Result<Chosen> {
+async fn bring_to_front(call: Call, params: WhichTab) -> Result<Chosen> {
     let task = call.task()?;
-    let (_, tab) = task.tab(params.page_index).await?;
+    let tab = params.find(&task).await?;
     task.raise(&tab).await?;
     chosen(&task, &tab).await
 }
@@ -201,7 +233,7 @@ async fn wait_for_new_tab(call: Call, params: AwaitTab) -> Result<NewTabOpened> 
         chosen(&task, &tab).await
     };
     let late = || Code::ActionTimeout.error(format!("no new tab opened and loaded within {} ms", limit.as_millis()));
-    let Chosen { page_index: index, url, title } = tokio::time::timeout(limit, arrival).await.map_err(|_| late())??;
-    let new_tab = TabInfo { index, url, title, current: true };
+    let Chosen { page_index: index, tab_id, url, title } = tokio::time::timeout(limit, arrival).await.map_err(|_| late())??;
+    let new_tab = TabInfo { index, tab_id, url, title, current: true };
     Ok(NewTabOpened { baseline, waited_ms: began.elapsed().as_millis() as u64, new_tab_opened: true, new_tab })
 }

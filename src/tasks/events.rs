@@ -20,11 +20,11 @@ pub enum EventKind {
     TaskStarted,
     /// A task ended: `reason`.
     TaskClosed,
-    /// A tab joined the task: `index`, and `popup` if a page opened it.
+    /// A tab joined the task: `index`, `tabId`, and `popup` if a page opened it.
     TabOpened,
-    /// A tab closed: the `index` that it had.
+    /// A tab closed: its `tabId`, and the `index` that it had.
     TabClosed,
-    /// A tab's URL changed: `index`, `url`.
+    /// A tab's URL changed: `index`, `tabId`, `url`.
     Navigated,
     /// A console line or an uncaught error: `level`, `text`, `dropped`.
     Console,

@@ -27,6 +27,13 @@ pub struct TaskTab {
     ready: Arc<OnceCell<()>>,
 }
 
+impl TaskTab {
+    /// Text, so that it is never mistaken for an index.
+    pub fn id(&self) -> String {
+        format!("tab{}", self.serial + 1)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Tabs {
     list: Vec<TaskTab>,
@@ -39,8 +46,11 @@ pub(super) struct Tabs {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct TabInfo {
     pub index: usize,
+    /// Stays the same while other tabs open and close, and is never given to another tab of the task.
+    pub tab_id: String,
     pub url: String,
     pub title: String,
     pub current: bool,
@@ -110,6 +120,14 @@ impl Task {
         found.ok_or_else(|| Code::StaleElement.error(range))
     }
 
+    pub async fn tab_by_id(&self, id: &str) -> Result<TaskTab> {
+        let tabs = self.current_tabs().await?;
+        tabs.iter().find(|tab| tab.id() == id).cloned().ok_or_else(|| {
+            let open = Vec::from_iter(tabs.iter().map(TaskTab::id)).join(", ");
+            Code::StaleElement.error(format!("no open tab has the tabId {id:?}: this task's tabs are {open}"))
+        })
+    }
+
     pub fn locate(&self, window: &WindowId) -> Option<(usize, TaskTab)> {
         let tabs = self.tabs.borrow();
         tabs.list
@@ -168,7 +186,7 @@ impl Task {
             }
         });
         self.browser.router.assign(&window, self);
-        self.emit(EventKind::TabOpened, json!({"index": index, "popup": popup}));
+        self.emit(EventKind::TabOpened, json!({"index": index, "tabId": tab.id(), "popup": popup}));
         tab
     }
 
@@ -222,9 +240,9 @@ impl Task {
     }
 
     pub(super) fn forget_tab(&self, window: &WindowId) {
-        let Some((index, _)) = self.locate(window) else { return };
+        let Some((index, closed)) = self.locate(window) else { return };
         self.tabs.send_modify(|tabs| tabs.list.retain(|tab| tab.page.tab.window != *window));
-        self.emit(EventKind::TabClosed, json!({"index": index}));
+        self.emit(EventKind::TabClosed, json!({"index": index, "tabId": closed.id()}));
     }
 
     /// Waits until the task has more than `count` tabs, and gives the last.
@@ -248,7 +266,7 @@ impl Task {
         let info = |(index, tab): (usize, &TaskTab)| {
             let state = tab.page.state();
             let url = if state.url.is_empty() { "about:blank" } else { &state.url };
-            TabInfo { index, url: url.to_owned(), title: state.title.clone(), current: index == current }
+            TabInfo { index, tab_id: tab.id(), url: url.to_owned(), title: state.title.clone(), current: index == current }
         };
         self.tabs().iter().enumerate().map(info).collect()
     }

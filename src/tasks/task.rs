@@ -146,7 +146,10 @@ impl Task {
         match event {
             WindowEvent::Closed => self.forget_tab(window),
             WindowEvent::UrlChanged(url) | WindowEvent::NavigationEnded(NavigationEnd::Committed(url)) => {
-                self.emit(EventKind::Navigated, json!({"index": index, "url": self.passwords.mask(url)}));
+                self.emit(
+                    EventKind::Navigated,
+                    json!({"index": index, "tabId": tab.id(), "url": self.passwords.mask(url)}),
+                );
             }
             WindowEvent::Dialog(dialog) => {
                 let dialogs = &mut self.journal.lock().dialogs;

@@ -26,7 +26,7 @@ forEachTarget('tasks and tabs', (world) => {
     const [clicker, other] = [await world.open(html, { viewport: '700x500' }), await world.open(html)];
     const receipt = await clicker.call('mouse_click', { x: 50, y: 50 });
     assert.deepEqual([receipt.newTabOpened, receipt.newTab.index], [true, 1]);
-    assert.deepEqual((await clicker.call('wait_for_new_tab')).newTab, { index: 1, url: target, title: 'Popup', current: true });
+    assert.deepEqual((await clicker.call('wait_for_new_tab')).newTab, { index: 1, tabId: 'tab2', url: target, title: 'Popup', current: true });
     assert.deepEqual([await urls(clicker), await urls(other)], [[clicker.url, target], [other.url]]);
     const picture = await decode((await clicker.call('screenshot', { inline: true, format: 'webp' })).base64);
     assert.deepEqual([picture.format, picture.width, picture.height], ['webp', 700, 500]);
@@ -63,7 +63,7 @@ forEachTarget('tasks and tabs', (world) => {
     const task = await world.open('<title>Zero</title>');
     const [one, two] = ['One', 'Two'].map((title) => world.site.page(`<title>${title}</title>`));
     const title = async () => (await task.call('get_title')).title;
-    assert.deepEqual(await task.call('new_tab', { url: one }), { pageIndex: 1, url: one, title: 'One' });
+    assert.deepEqual(await task.call('new_tab', { url: one }), { pageIndex: 1, tabId: 'tab2', url: one, title: 'One' });
     await task.call('new_tab', { url: two });
     assert.equal((await task.call('switch_tab_by_url', { url: `*${new URL(one).pathname}` })).pageIndex, 1);
     await task.call('bring_to_front', { pageIndex: 2 });
@@ -73,7 +73,7 @@ forEachTarget('tasks and tabs', (world) => {
     await task.call('close_tab', { pageIndex: 1 });
     assert.equal(await title(), 'Zero');
     await task.call('switch_tab', { pageIndex: '1' });
-    assert.deepEqual(await task.call('close_other_tabs'), { closed: 1, remaining: 1, pageIndex: 0, url: two });
+    assert.deepEqual(await task.call('close_other_tabs'), { closed: 1, remaining: 1, pageIndex: 0, tabId: 'tab3', url: two });
     await task.call('close_tab', { pageIndex: 0 });
     assert.deepEqual(await urls(task), ['about:blank']);
     await task.fails('ACTION_TIMEOUT', 'wait_for_new_tab', { timeoutMs: 100 });
@@ -148,7 +148,7 @@ forEachTarget('tasks and tabs', (world) => {
     await listener.event(({ event }) => event === 'task_closed');
     assert.deepEqual([...new Set(listener.events.map(({ event }) => event))].toSorted(), ['console', 'dialog', 'navigated', 'tab_closed', 'tab_opened', 'task_closed', 'task_started']);
     assert.ok(listener.events.every(({ id }) => id === 'watched'));
-    assert.deepEqual(listener.events.findLast(({ event }) => event === 'navigated').data, { index: 1, url });
+    assert.deepEqual(listener.events.findLast(({ event }) => event === 'navigated').data, { index: 1, tabId: 'tab2', url });
     assert.deepEqual((await listener.call('watched', 'unsubscribe')).events, []);
     const count = listener.events.length;
     await listener.call('watched', 'start');

@@ -30,9 +30,9 @@ function showUrl() {
 }
 
 /** @param {Tab} tab @returns {HTMLElement} */
-function tabElement({ index, url, title, current }) {
+function tabElement({ tabId, url, title, current }) {
   const name = title || url || 'about:blank';
-  const [switchTo, close] = ['switch_tab', 'close_tab'].map((method) => () => call(method, selected, { pageIndex: index }));
+  const [switchTo, close] = ['switch_tab', 'close_tab'].map((method) => () => call(method, selected, { tabId }));
   return make(
     'li',
     { className: current ? 'tab current' : 'tab' },

@@ -42,7 +42,7 @@ button.onclick = () => (mine ? call('release_control', mine) : takeOver());
 
 onSelected('control_changed', (data) => showControl(data.controlled));
 // A sign-in window is where the person has to go next.
-onSelected('tab_opened', ({ index }) => mine && send('switch_tab', mine, { pageIndex: index }));
+onSelected('tab_opened', ({ tabId }) => mine && send('switch_tab', mine, { tabId }));
 onSelect(() => {
   if (mine) send('release_control', mine);
   showControl(false);

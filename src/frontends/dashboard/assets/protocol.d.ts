@@ -1,6 +1,7 @@
 // The parts of the protocol's replies and events that this page reads.
 
 interface Tab {
+  tabId: string;
   index: number;
   url: string;
   title: string;
