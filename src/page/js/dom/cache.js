@@ -5,8 +5,34 @@ import { hooks } from '../shared/hooks.js';
 /** @type {Map<unknown, unknown>[]} */
 const memoTables = [];
 
+/** How deep cached functions may call each other. A page can nest deeper than the stack allows. */
+const MAX_NESTING = 200;
+const TOO_DEEP = new RangeError('too deep');
+
+/** @type {(() => unknown)[]} The cached calls that are under way, outermost first. */
+let running = [];
+
 /**
- * Caches a function's results until `clearCaches`.
+ * Runs an outermost call. When it nests too deeply, the call halfway down runs first, and leaves its result cached.
+ * @param {() => unknown} call
+ */
+function runInStages(call) {
+  for (const stages = [call]; stages.length > 0; running = []) {
+    running = [stages[stages.length - 1]];
+    try {
+      running[0]();
+      stages.pop();
+    } catch (error) {
+      const halfway = running[MAX_NESTING / 2];
+      running = [];
+      if (error !== TOO_DEEP) throw error;
+      stages.push(halfway);
+    }
+  }
+}
+
+/**
+ * Caches a function's results until `clearCaches`. It may call itself to any depth, if it has no effects.
  * @template K, V
  * @param {(key: K) => V} compute
  * @returns {(key: K) => V}
@@ -16,9 +42,16 @@ export function memoized(compute) {
   const table = new Map();
   memoTables.push(table);
   return (key) => {
-    let value = table.get(key);
-    if (value === undefined) table.set(key, (value = compute(key)));
-    return value;
+    const known = table.get(key);
+    if (known !== undefined) return known;
+    const call = () => table.set(key, compute(key));
+    if (running.length === 0) runInStages(call);
+    else {
+      if (running.push(call) > MAX_NESTING) throw TOO_DEEP;
+      call();
+      running.pop();
+    }
+    return /** @type {V} */ (table.get(key));
   };
 }
 

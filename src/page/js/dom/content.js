@@ -14,10 +14,10 @@ const MAX_TABLES = 500;
 
 /** @param {Element} scope */
 export function linksIn(scope) {
-  const links = selectAll('a[href]').filter((link) => encloses(scope, link) && isRendered(link));
+  const links = selectAll('a[*|href], area[href]').filter((link) => encloses(scope, link) && isRendered(link));
   const records = links.slice(0, MAX_LINKS).map((link) => ({
     text: shortened(captionOf(link), 200),
-    href: shortened(link instanceof HTMLAnchorElement ? link.href : attr(link, 'href'), 2000),
+    href: shortened(link instanceof HTMLAnchorElement || link instanceof HTMLAreaElement ? link.href : attr(link, 'href') || attr(link, 'xlink:href'), 2000),
   }));
   return { links: records, linkCount: links.length };
 }

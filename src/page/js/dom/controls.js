@@ -1,12 +1,12 @@
 // What counts as a control, and the values of fields, with passwords kept back.
 
-import { valueProperty } from '../shared/elements.js';
+import { hasEditContext, valueProperty } from '../shared/elements.js';
 import { hooks } from '../shared/hooks.js';
 import { getAttribute, getBoundingClientRect, hasAttribute, matchesCss, tagOf } from '../shared/natives.js';
 import { memoized } from './cache.js';
-import { editableText, takesText } from './editors.js';
+import { editableText, surfaceOf, takesText } from './editors.js';
 import { isTiny } from './geometry.js';
-import { checkedState, isEditingHost, isToggleInput, roleOf, WIDGET_ROLES } from './roles.js';
+import { checkedState, isEditingHost, isLink, isTextHost, isToggleInput, roleOf, WIDGET_ROLES } from './roles.js';
 import { isSecret } from './secrets.js';
 import { setOf, tidy } from './strings.js';
 import { closestDrawn, drawnParent, isCustom, isField, isInput, isLabel, isOption, isTextArea, labelsOf, selectAll } from './tree.js';
@@ -31,6 +31,8 @@ export function rawValue(element) {
   if (element instanceof HTMLElement && element.isContentEditable && !isField(element)) {
     return editableText(element);
   }
+  // An unseen input's buffer holds only the text around the caret.
+  if (hasEditContext(element) && !surfaceOf(element)) return Reflect.get(element, 'editContext').text;
   if (tagOf(element) === 'li') return ariaValue(element);
   return (isCustom(element) ? hooks.valueProperty(element) : valueProperty(element)) ?? ariaValue(element);
 }
@@ -60,7 +62,8 @@ export function isWidget(element) {
     case 'option':
       return true;
     case 'a':
-      if (hasAttribute(element, 'href')) return true;
+    case 'area':
+      if (isLink(element)) return true;
       break;
     case 'video':
     case 'audio':
@@ -70,7 +73,7 @@ export function isWidget(element) {
     default:
   }
   if (hasAttribute(element, 'role') && WIDGET_ROLES.has(roleOf(element))) return true;
-  return hasAttribute(element, 'contenteditable') && isEditingHost(element);
+  return isTextHost(element);
 }
 
 const clickHandlerTest = memoized(() => hooks.clickHandlerTest());

@@ -1,6 +1,6 @@
 // Code and rich text editors, which keep the text in a model of their own and draw it.
 
-import { elementAt } from '../shared/elements.js';
+import { elementAt, hasEditContext } from '../shared/elements.js';
 import { centreOf } from './geometry.js';
 import { attr, closestDrawn, drawnParent, eachDrawnChild, encloses, isElement, isField, isInput, isTextArea } from './tree.js';
 import { isLaidOut, isRendered, ownBox, styleOf } from './visibility.js';
@@ -9,9 +9,6 @@ const CANDIDATES = 'textarea:not([aria-hidden=true]), [contenteditable]:not([con
 /** How far above its input an editor's drawn text may begin. */
 const MAX_DEPTH = 4;
 const MIN_SIZE = 12;
-
-/** @type {(element: Element) => boolean} */
-const hasEditContext = (element) => Boolean(Reflect.get(element, 'editContext'));
 
 /** @type {(element: Element) => boolean} */
 const isContentEditable = (element) => element instanceof HTMLElement && element.isContentEditable && !isField(element);

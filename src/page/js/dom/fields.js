@@ -78,6 +78,8 @@ export function relayKeys(field, keys, correct) {
  * @returns {NotReady | null}
  */
 export function takeFocus(element) {
+  // Firefox gives the focus of a document in design mode only to its window.
+  if (element === document.body && document.designMode === 'on') window.focus();
   if (element instanceof HTMLElement || element instanceof SVGElement) element.focus({ preventScroll: true });
   clearCaches();
   hooks.aimAtFocus();

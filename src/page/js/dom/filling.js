@@ -1,7 +1,7 @@
 // Makes a field hold a text. One edit comes first; keys follow only where the field shows that it needs them. Each way is
 // a step for the service, which sends the keys.
 
-import { focusedElement } from '../shared/elements.js';
+import { focusedElement, hasEditContext } from '../shared/elements.js';
 import { hooks } from '../shared/hooks.js';
 import { fillMethod, holdsTypedValue, rawValue } from './controls.js';
 import { mention } from './describe.js';
@@ -117,6 +117,11 @@ function* fillEditor(fill) {
   const words = (/** @type {string} */ each) => each.replace(/\s+/g, '');
   if (pasted && words(fill.value()) === words(text)) yield* replace('paste', asParagraphs(text));
   else if (!pasted || rawValue(fill.field) === fill.before) yield* replace('beforeinput');
+  // An edit context whose page takes no paste has only keys to go by.
+  if (!pasted && hasEditContext(fill.field)) {
+    const context = Reflect.get(fill.field, 'editContext');
+    yield* type(fill, () => context.updateSelection(0, context.text.length));
+  }
 }
 
 /** @param {Fill} fill @returns {Steps} */

@@ -8,7 +8,7 @@ import { notReady } from './not-ready.js';
 import { covered } from './ready.js';
 import { handleOf } from './registry.js';
 import { centrePoint } from './scroll.js';
-import { attr, selectAll, shadowHosts } from './tree.js';
+import { attr, isFrame, selectAll, shadowHosts } from './tree.js';
 
 /**
  * What a snapshot of a frame needs from its parent.
@@ -31,12 +31,25 @@ export function frameView(frame, clip, outer) {
   };
 }
 
+/**
+ * A lazy frame, or one whose response has not come, has only its first, blank document. Chrome runs no script there.
+ * @param {HTMLIFrameElement} frame
+ */
+function isUnloaded({ src, contentDocument: content }) {
+  return /^https?:/.test(src) && content?.URL === 'about:blank' && !content.body?.firstChild;
+}
+
 /** The document's address and its frames, in document order. */
 export function frameListing() {
-  const frames = shadowHosts(document).length === 0 && window.length === 0 ? [] : selectAll('iframe, frame');
+  const frames = shadowHosts(document).length === 0 && window.length === 0 ? [] : selectAll('iframe, frame, object, embed').filter(isFrame);
   return {
     url: location.href.slice(0, 100_000),
-    frames: frames.map((frame) => ({ handle: handleOf(frame), name: attr(frame, 'name') || attr(frame, 'id'), src: attr(frame, 'src').slice(0, 2000) })),
+    frames: frames.map((frame) => ({
+      handle: handleOf(frame),
+      name: attr(frame, 'name') || attr(frame, 'id'),
+      src: (attr(frame, 'src') || attr(frame, 'data')).slice(0, 2000),
+      unloaded: isUnloaded(frame),
+    })),
   };
 }
 

@@ -30,7 +30,7 @@ export function drawHighlights(boxes) {
   highlightLayer?.remove();
   highlightLayer = undefined;
   if (boxes.length === 0) return;
-  const canvas = document.createElement('canvas');
+  const canvas = /** @type {HTMLCanvasElement} */ (document.createElementNS('http://www.w3.org/1999/xhtml', 'canvas'));
   [canvas.width, canvas.height] = [innerWidth * devicePixelRatio, innerHeight * devicePixelRatio];
   canvas.popover = 'manual';
   canvas.style.cssText = `all:initial;position:fixed;left:0;top:0;width:${innerWidth}px;height:${innerHeight}px;pointer-events:none`;

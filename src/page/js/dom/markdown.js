@@ -1,12 +1,14 @@
 // The visible content of an element as GitHub-flavoured Markdown.
 
 import { checkVisibility, getPropertyValue, hasAttribute, matchesCss, nodeTypeOf, nodeValueOf, tagOf } from '../shared/natives.js';
+import { memoized } from './cache.js';
+import { undrawnMarkup } from './documents.js';
 import { asBlock, escapeLineStart, escapeMarkdown, fenceFor, joinMarkdown, markdownUrl, oneLine, wrapped } from './markdown-syntax.js';
 import { roleOf } from './roles.js';
 import { mapOf } from './strings.js';
 import { drawnText, flowsInline, isClosedDetails, TEXTLESS_TAGS, textOf } from './text.js';
 import { attr, eachDrawnChild, isElement, isField } from './tree.js';
-import { isRendered, styleOf } from './visibility.js';
+import { isBeyondLayout, isRendered, styleOf } from './visibility.js';
 
 const EMPHASIS_MARKS = mapOf('strong:** b:** em:* i:* del:~~ s:~~');
 
@@ -24,6 +26,9 @@ function childrenMarkdown(element) {
   });
   return joinMarkdown(pieces);
 }
+
+/** @type {(code: string, language: string) => string} */
+const codeBlock = (code, language) => asBlock(`${fenceFor(code, 3)}${language}\n${code}\n${fenceFor(code, 3)}`);
 
 /** @param {Element} list */
 function listMarkdown(list) {
@@ -69,15 +74,20 @@ function tableMarkdown(table) {
   return joinMarkdown([table.caption ? markdownOf(table.caption) : '', asBlock(lines.join('\n'))]);
 }
 
+/** @type {(element: Element) => string} */
+export const markdownOf = memoized(convert);
+
 /**
  * @param {Element} element
  * @returns {string}
  */
-export function markdownOf(element) {
+function convert(element) {
   const tag = tagOf(element);
   if (tag === 'br') return '  \n';
+  const markup = undrawnMarkup(element);
+  if (markup) return codeBlock(markup, 'xml');
   const display = getPropertyValue(styleOf(element), 'display');
-  if (TEXTLESS_TAGS.has(tag) || (display !== 'contents' && !checkVisibility(element)) || display === 'none') return '';
+  if (TEXTLESS_TAGS.has(tag) || (display !== 'contents' && !checkVisibility(element) && !isBeyondLayout(element)) || display === 'none') return '';
   if (isField(element)) return isRendered(element) ? ` ${escapeMarkdown(textOf(element))} ` : '';
   if (tag === 'hr') return asBlock('---');
   if (tag === 'ul' || tag === 'ol') return listMarkdown(element);
@@ -90,7 +100,7 @@ export function markdownOf(element) {
   if (tag === 'pre') {
     const code = (element instanceof HTMLElement ? element.innerText : '').replace(/\n$/, '');
     const language = /\blang(?:uage)?-([\w+#-]+)/.exec(`${attr(element, 'class')} ${element.firstElementChild?.className}`)?.[1] ?? '';
-    return asBlock(`${fenceFor(code, 3)}${language}\n${code}\n${fenceFor(code, 3)}`);
+    return codeBlock(code, language);
   }
   if (tag === 'code' || tag === 'kbd') {
     const code = drawnText(element);

@@ -5,7 +5,7 @@ import { holdsTypedValue, selectedText } from './controls.js';
 import { roleOf } from './roles.js';
 import { isSecret } from './secrets.js';
 import { mapOf, setOf, shortened, tidy } from './strings.js';
-import { buttonCaption, isButtonInput, TEXTLESS_TAGS } from './text.js';
+import { buttonCaption, drawnText, isButtonInput, TEXTLESS_TAGS } from './text.js';
 import { attr, eachDrawnChild, isElement, isField, isLabel, isOption, isSelect, labelsOf, referencedBy } from './tree.js';
 import { isRendered, styleOf } from './visibility.js';
 
@@ -16,6 +16,9 @@ const CAPTION_TAGS = mapOf('fieldset:legend figure:figcaption table:caption svg:
 
 const PLAIN_CONTROL = ':is(a[href], button):not([aria-label], [aria-labelledby], [role])';
 
+/** Deeper content counts by its text alone, which spares the stack. */
+const MAX_NAMING_DEPTH = 100;
+
 export const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa'];
 
 /**
@@ -23,6 +26,7 @@ export const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test', '
  * @property {Set<Element>} seen What has had its say, so that references cannot loop.
  * @property {boolean} referenced Inside the target of an `aria-labelledby`.
  * @property {boolean} withHidden The walk began at a hidden element, so hidden content counts.
+ * @property {number} [depth] How many elements the walk has entered.
  */
 
 /**
@@ -44,12 +48,15 @@ function generatedText(element, pseudo) {
  */
 export function contentName(element, naming) {
   if (TEXTLESS_TAGS.has(tagOf(element))) return '';
+  const { depth = 0 } = naming;
+  if (depth > MAX_NAMING_DEPTH) return drawnText(element);
+  const inner = { ...naming, depth: depth + 1 };
   let text = '';
   eachDrawnChild(element, (child) => {
     if (nodeTypeOf(child) === 3) text += nodeValueOf(child);
     if (!isElement(child)) return;
     if (!naming.withHidden && (attr(child, 'aria-hidden') === 'true' || !isRendered(child))) return;
-    const part = alternativeText(child, naming, true);
+    const part = alternativeText(child, inner, true);
     const joins = tagOf(child) !== 'br' && tagOf(child) !== 'img' && /^(inline|contents)$/.test(styleOf(child).display);
     text += joins ? part : ` ${part} `;
   });

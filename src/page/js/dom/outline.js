@@ -1,19 +1,21 @@
 // The first half of a snapshot: one walk that lists the visible text and everything that may be a control.
 
+import { areasOf } from '../shared/areas.js';
 import { firstElementChildOf, getBoundingClientRect, getPropertyValue, hasAttribute, hasAttributes, matchesCss, nextElementSiblingOf, nodeTypeOf, nodeValueOf, shadowRootOf, tagOf, textContentOf } from '../shared/natives.js';
 import { faceOf, hasClickHandler, inputsBehind, isWidget, POINTING_CURSORS } from './controls.js';
+import { undrawnMarkup } from './documents.js';
 import { grown, hasSize, intersection, isTiny, overlaps, surrounds } from './geometry.js';
 import { rememberBox } from './motion.js';
 import { ownHint } from './names.js';
 import { outOfView } from './scroll.js';
 import { setOf, tidy } from './strings.js';
-import { flowsInline, isClosedDetails, TEXTLESS_TAGS } from './text.js';
-import { attr, eachDrawnChild, isElement, isField, isFrame, isLabel, isOption, isSelect } from './tree.js';
-import { boxOf, clipperOf, clipsContent, isDropdown, isRendered, ownBox, pageArea, textBox, viewportArea } from './visibility.js';
+import { drawnText, flowsInline, isClosedDetails, TEXTLESS_TAGS } from './text.js';
+import { attr, eachDrawnChild, isElement, isField, isFrame, isLabel, isOption, isSelect, walk } from './tree.js';
+import { boxOf, clipperOf, clipsContent, isBeyondLayout, isDropdown, isRendered, ownBox, pageArea, textBox, viewportArea } from './visibility.js';
 
 /**
- * Why an element is listed. The first four are certain; the others are guesses that `pruneGuesses` reviews.
- * @typedef {'widget' | 'pane' | 'frame' | 'image' | 'pointer' | 'handler' | 'icon'} Reason
+ * Why an element is listed. The first five are certain; the others are guesses that `pruneGuesses` reviews.
+ * @typedef {'widget' | 'pane' | 'frame' | 'image' | 'unread' | 'pointer' | 'handler' | 'icon'} Reason
  */
 /**
  * @typedef {object} Entry
@@ -60,6 +62,8 @@ export class Outline {
   #viewport = viewportArea();
   #margin;
   #fixedClip;
+  /** @type {(step: () => void) => void} */
+  #then = () => {};
 
   /**
    * @param {Element} root
@@ -71,7 +75,15 @@ export class Outline {
     this.#fixedClip = intersection(this.#viewport, bounds);
     const clip = intersection(intersection(grown(this.#viewport, margin), bounds), pageArea());
     const flags = { inWidget: false, transparent: false, muted: false, delegates: false };
-    this.#visit(root, { owner: null, depth: 0, clip, absoluteClip: clip, cursor: 'auto', ...flags });
+    const outermost = { owner: null, depth: 0, clip, absoluteClip: clip, cursor: 'auto', ...flags };
+    walk((then) => {
+      this.#then = then;
+      this.#visit(root, outermost);
+    });
+    for (const line of undrawnMarkup(root)?.split(/\n|(?<=>)(?=<[^/])/) ?? []) {
+      this.#endLine();
+      this.#write(line, outermost);
+    }
     this.#endLine();
   }
 
@@ -100,10 +112,18 @@ export class Outline {
    */
   #visitEscapees(element, around) {
     if (shadowRootOf(element) || tagOf(element) === 'slot') {
-      eachDrawnChild(element, (child) => isElement(child) && this.#visit(child, around));
+      eachDrawnChild(element, (child) => isElement(child) && this.#visitNext(child, around));
     } else if (!TEXTLESS_TAGS.has(tagOf(element)) && !isSelect(element)) {
-      for (let child = firstElementChildOf(element); child; child = nextElementSiblingOf(child)) this.#visit(child, around);
+      for (let child = firstElementChildOf(element); child; child = nextElementSiblingOf(child)) this.#visitNext(child, around);
     }
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Inherited} around
+   */
+  #visitNext(element, around) {
+    this.#then(() => this.#visit(element, around));
   }
 
   /**
@@ -113,6 +133,7 @@ export class Outline {
   #visit(element, around) {
     const tag = tagOf(element);
     if (tag === 'br') return this.#endLine();
+    if (tag === 'area') return;
     const box = ownBox(element);
     const sized = box.width > 0 && box.height > 0;
     if (sized && !overlaps(box, around.clip) && !overlaps(box, around.absoluteClip) && !overlaps(box, this.#fixedClip)) {
@@ -121,6 +142,7 @@ export class Outline {
     const style = getComputedStyle(element);
     const display = getPropertyValue(style, 'display');
     if (display === 'none' || (!sized && TEXTLESS_TAGS.has(tag))) return;
+    if (!sized && isBeyondLayout(element)) return this.#write(drawnText(element), around);
     const inner = this.#inheritedIn(element, style, box, around);
     if (!inner) return;
     const { clip } = inner;
@@ -136,11 +158,15 @@ export class Outline {
     if (entry && reason !== 'image' && this.#margin !== Infinity) rememberBox(element, box);
     if (tag === 'label' && isLabel(element)) this.#listLabelled(element, inView, around, inner);
     if (inView) inputsBehind(element)?.forEach((input) => this.#list(input, 'widget', around, { ...inner }));
+    if (tag === 'img' && inView && hasAttribute(element, 'usemap')) this.#listAreas(element, around, inner);
     if (clips) this.#narrow(inner, box, style);
     if (STRUCTURAL_TAGS.has(tag)) inner.depth++;
-    if (this.#hasContent(element, style, display)) this.#visitChildren(element, inner, shown, sized && surrounds(inner.clip, box) && !clips);
-    if (entry || breaksLine) this.#endLine();
-    if (entry) entry.end = this.entries.length;
+    if (reason !== 'frame' && reason !== 'unread' && this.#hasContent(element, style, display)) this.#visitChildren(element, inner, shown, sized && surrounds(inner.clip, box) && !clips);
+    if (!entry && !breaksLine) return;
+    this.#then(() => {
+      this.#endLine();
+      if (entry) entry.end = this.entries.length;
+    });
   }
 
   /**
@@ -214,10 +240,10 @@ export class Outline {
     const unclipped = whollyInView || inner.clip === EVERYWHERE;
     eachDrawnChild(element, (child) => {
       if (isElement(child)) {
-        if (!closed || tagOf(child) === 'summary') this.#visit(child, inner);
+        if (!closed || tagOf(child) === 'summary') this.#visitNext(child, inner);
       } else if (showsText && nodeTypeOf(child) === 3) {
         const text = nodeValueOf(child) ?? '';
-        if (unclipped || !/\S/.test(text) || overlaps(textBox(child), inner.clip)) this.#write(text, inner);
+        if (unclipped || !/\S/.test(text) || overlaps(textBox(child), inner.clip)) this.#then(() => this.#write(text, inner));
       }
     });
   }
@@ -235,6 +261,8 @@ export class Outline {
     const tag = tagOf(element);
     if (isWidget(element)) return tag === 'input' && faceOf(element) !== element ? null : 'widget';
     if (isFrame(element)) return 'frame';
+    // An object that could not be loaded shows its children.
+    if (tag === 'embed' || (tag === 'object' && !hasSize(textBox(element)))) return 'unread';
     if (clips && /auto|scroll/.test(style.overflow) && Object.values(outOfView(element)).some((pixels) => pixels > 1)) return 'pane';
     if (tag === 'body' || tag === 'html' || (isLabel(element) && element.control)) return null;
     if (around.inWidget) return null;
@@ -268,6 +296,18 @@ export class Outline {
       inner.muted = false;
     }
     return entry;
+  }
+
+  /**
+   * @param {Element} image
+   * @param {Inherited} around
+   * @param {Inherited} inner
+   */
+  #listAreas(image, around, inner) {
+    for (const area of areasOf(image)) {
+      const box = boxOf(area);
+      if ((isWidget(area) || hasClickHandler(area)) && hasSize(box) && overlaps(box, inner.clip)) this.#list(area, 'widget', around, { ...inner });
+    }
   }
 
   /**

@@ -12,7 +12,7 @@ import { indices } from './registry.js';
 import { isDisabled, isReadOnly } from './roles.js';
 import { centrePoint, reveal } from './scroll.js';
 import { closestDrawn, encloses, isLabel, rootOf } from './tree.js';
-import { boxOf, clipperOf, dropdownOf, isLaidOut, styleOf, viewportArea } from './visibility.js';
+import { boxOf, clipperOf, dropdownOf, isLaidOut, lineBoxes, styleOf, viewportArea } from './visibility.js';
 
 /**
  * Inert, or under the backdrop of a dialog that it is not part of.
@@ -75,7 +75,7 @@ function probePoints(element, position) {
     return surrounds(view, { left: x, top: y, right: x + 1, bottom: y + 1 }) ? [{ x, y }] : [];
   }
   // A link that wraps has a box for each line, and nothing in the middle of their union.
-  const lines = [...element.getClientRects()].filter(hasSize).slice(0, 4);
+  const lines = lineBoxes(element).filter(hasSize).slice(0, 4);
   const areas = (lines.length > 0 ? lines : [box]).map((line) => intersection(line, view)).filter(hasSize);
   return PROBE_FRACTIONS.flatMap(([across, down]) =>
     areas.map(({ left, top, right, bottom }) => ({ x: Math.floor(left + (right - left) * across), y: Math.floor(top + (bottom - top) * down) })),

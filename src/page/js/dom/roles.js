@@ -1,5 +1,6 @@
 // ARIA roles, after https://www.w3.org/TR/html-aam-1.0/, and the states that go with them.
 
+import { hasEditContext } from '../shared/elements.js';
 import { getAttribute, hasAttribute, matchesCss, tagOf } from '../shared/natives.js';
 import { memoized } from './cache.js';
 import { mapOf, setOf } from './strings.js';
@@ -33,9 +34,15 @@ const INPUT_ROLES = mapOf(`button:button submit:button reset:button image:button
 
 const CHECKABLE_ROLES = setOf('checkbox radio switch menuitemcheckbox menuitemradio');
 
-/** The outermost element of a rich-text editor. */
+/** The outermost element of a rich-text editor. In a document that is editable as a whole, that is the body. */
 export const isEditingHost = (/** @type {Element} */ element) =>
-  element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable;
+  element instanceof HTMLElement && element.isContentEditable && element !== document.documentElement && (element === document.body || !element.parentElement?.isContentEditable);
+
+/** @type {(element: Element) => boolean} An editing host, or an element with an edit context. */
+export const isTextHost = (element) => ((hasAttribute(element, 'contenteditable') || tagOf(element) === 'body') && isEditingHost(element)) || hasEditContext(element);
+
+/** @type {(anchor: Element) => boolean} */
+export const isLink = (anchor) => hasAttribute(anchor, 'href') || hasAttribute(anchor, 'xlink:href');
 
 /** @param {Element} element */
 function implicitRole(element) {
@@ -44,7 +51,7 @@ function implicitRole(element) {
   switch (tagOf(element)) {
     case 'a':
     case 'area':
-      return hasAttribute(element, 'href') ? 'link' : '';
+      return isLink(element) ? 'link' : '';
     case 'img':
       return getAttribute(element, 'alt') === '' ? 'none' : 'img';
     case 'header':
@@ -59,14 +66,14 @@ function implicitRole(element) {
       if (hasAttribute(element, 'scope')) return attr(element, 'scope').startsWith('row') ? 'rowheader' : 'columnheader';
       return element.parentElement?.querySelector(':scope > td') ? 'rowheader' : 'columnheader';
     default:
-      if (hasAttribute(element, 'contenteditable') && isEditingHost(element)) return 'textbox';
+      if (isTextHost(element)) return 'textbox';
       return TAG_ROLES.get(tagOf(element)) ?? '';
   }
 }
 
 /** The tags whose role depends on their attributes or place, by each role that they can have. */
 const VARIABLE_TAGS = mapOf(`link:a,area img:img none:img,input banner:header contentinfo:footer region:section cell:td
-  gridcell:td rowheader:th columnheader:th listbox:select combobox:select,input textbox:input,[contenteditable]`);
+  gridcell:td rowheader:th columnheader:th listbox:select combobox:select,input textbox:input,body,[contenteditable]`);
 
 /**
  * CSS for every element that could have the role.

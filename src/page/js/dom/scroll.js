@@ -1,5 +1,6 @@
 // Scrolling panes and the page.
 
+import { imageOf } from '../shared/areas.js';
 import { hooks } from '../shared/hooks.js';
 import { centreOf } from './geometry.js';
 import { closestDrawn } from './tree.js';
@@ -56,6 +57,7 @@ export function centrePoint(element, locate) {
  * @returns {boolean} Whether it moved.
  */
 export function reveal(element, block) {
+  if (imageOf(element)) return centrePoint(element, () => centreOf(boxOf(element)));
   const before = boxOf(element);
   const boxed = closestDrawn(element, (ancestor) => styleOf(ancestor).display !== 'contents') ?? element;
   boxed.scrollIntoView({ block, inline: block === 'center' || block === 'nearest' ? 'nearest' : 'center', behavior: 'instant' });

@@ -4,6 +4,7 @@ import { pageTitle } from '../shared/elements.js';
 import { getAttribute, getBoundingClientRect, hasAttribute, hasAttributes, matchesCss, tagOf } from '../shared/natives.js';
 import { fillsViewport, holdsTypedValue, selectedText, shownValue } from './controls.js';
 import { elementRecord } from './describe.js';
+import { unreadDocumentLine } from './documents.js';
 import { frameListing, frameView } from './frames.js';
 import { boxesInView } from './highlight.js';
 import { contentName, hintOf, nameOf } from './names.js';
@@ -11,7 +12,7 @@ import { optionText } from './options.js';
 import { EVERYWHERE, Outline } from './outline.js';
 import { handleOf, indices } from './registry.js';
 import { isRecycled, rememberRows } from './rows.js';
-import { ariaState, checkedState, isEditingHost, isReadOnly, isToggleInput } from './roles.js';
+import { ariaState, checkedState, isTextHost, isReadOnly, isToggleInput } from './roles.js';
 import { outOfView, pageScroller } from './scroll.js';
 import { attribute, inertText } from './snapshot-syntax.js';
 import { tidy } from './strings.js';
@@ -58,7 +59,7 @@ function pruneGuesses(entries) {
  * @param {string} text What the line shows as its text, which no attribute need repeat.
  */
 function attributesOf(element, text) {
-  if (!hasAttributes(element) && !isField(element) && !isOption(element) && tagOf(element) !== 'summary') return '';
+  if (!hasAttributes(element) && !isField(element) && !isOption(element) && tagOf(element) !== 'summary' && !isTextHost(element)) return '';
   const given = (/** @type {string} */ name) => attribute(name, getAttribute(element, name));
   const unlessShown = (/** @type {string} */ name) => (getAttribute(element, name) === text ? '' : given(name));
   const flag = (/** @type {string} */ name, /** @type {boolean} */ set) => (set ? ` ${name}='true'` : '');
@@ -80,7 +81,7 @@ function attributesOf(element, text) {
     given('aria-pressed') +
     flag('readonly', isField(element) && isReadOnly(element)) +
     flag('disabled', isSwitchedOff(element)) +
-    flag('editable', hasAttribute(element, 'contenteditable') && isEditingHost(element)) +
+    flag('editable', isTextHost(element)) +
     flag('selected', ariaState(element, 'selected') === 'true') +
     (isSelect(element) && isDropdown(element) ? attribute('selected-text', selectedText(element)) : '')
   );
@@ -105,6 +106,7 @@ function elementLine(element, reason, content) {
   let attributes = attributesOf(element, text);
   const named = /[\p{L}\p{N}]/u.test(text) || / (title|name|placeholder|alt|aria-label)='/.test(attributes);
   if (!named) attributes += attribute('hint', hintOf(element));
+  if (reason === 'unread') attributes += attribute('unread', 'true');
   if (reason === 'pane') {
     const sides = Object.entries(outOfView(element));
     const shown = sides.filter((_, i) => sides[i][1] + sides[i ^ 1][1] > 1);
@@ -171,6 +173,8 @@ export function takeSnapshot(root, options) {
     length += (/[\ud800-\udbff]/.test(line) ? [...line] : line).length + 1;
   }
   rememberRows(controls);
+  const unread = lineCount === 0 && unreadDocumentLine();
+  if (unread) lineCount = lines.push(unread);
   const numbers = controls.map((element) => indices.numberOf(element) ?? 0);
   const { above, below } = outOfView(pageScroller());
   return {

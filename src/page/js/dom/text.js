@@ -3,9 +3,10 @@
 import { parentOf } from '../shared/elements.js';
 import { hasAttribute, nodeTypeOf, nodeValueOf, tagOf, textContentOf } from '../shared/natives.js';
 import { memoized } from './cache.js';
+import { undrawnMarkup } from './documents.js';
 import { FIT, setOf, textMatcher, tidy } from './strings.js';
-import { closestDrawn, eachDrawnChild, encloses, isElement, isField, isInput, isSelect, selectAll, shadowHosts } from './tree.js';
-import { isDropdown, isRendered, styleOf } from './visibility.js';
+import { attr, closestDrawn, eachDrawnChild, encloses, isElement, isField, isInput, isSelect, selectAll, shadowHosts, walk } from './tree.js';
+import { isBeyondLayout, isDropdown, isRendered, styleOf } from './visibility.js';
 
 /** Elements whose children are never drawn as the page's text. */
 export const TEXTLESS_TAGS = setOf(`script style noscript template head title desc metadata defs symbol
@@ -32,6 +33,7 @@ export const isClosedDetails = (element) => tagOf(element) === 'details' && !has
 export const drawnText = memoized((element) => {
   if (TEXTLESS_TAGS.has(tagOf(element))) return '';
   if (isButtonInput(element)) return buttonCaption(element);
+  if (tagOf(element) === 'area') return ` ${attr(element, 'alt')} `;
   const shown = isRendered(element);
   if (shown && isSelect(element) && isDropdown(element)) return element.selectedOptions[0]?.label ?? '';
   const showsText = !shown || !isClosedDetails(element);
@@ -40,7 +42,7 @@ export const drawnText = memoized((element) => {
     if (!isElement(child)) {
       if (nodeTypeOf(child) === 3 && showsText) text += nodeValueOf(child);
     } else if (tagOf(child) === 'br') text += '\n';
-    else if (!shown || isRendered(child)) {
+    else if (!shown || isRendered(child) || isBeyondLayout(child)) {
       text += flowsInline(styleOf(child).display) ? drawnText(child) : `\n${drawnText(child)}\n`;
     }
   });
@@ -55,6 +57,8 @@ export const textOf = (element) => tidy(drawnText(element));
  * @param {Element} element
  */
 export function readableText(element) {
+  const markup = undrawnMarkup(element);
+  if (markup) return markup;
   const composed = tagOf(element) === 'slot' || shadowHosts(document).some((host) => encloses(element, host));
   const native = element instanceof HTMLElement && !composed && !isField(element) && isRendered(element);
   return native ? element.innerText : drawnText(element).split('\n').map(tidy).filter(Boolean).join('\n');
@@ -64,7 +68,7 @@ export function readableText(element) {
 const textComposers = memoized((/** @type {Document} */ root) => {
   /** @type {Set<Element>} */
   const composers = new Set();
-  for (const source of [...shadowHosts(root), ...selectAll('slot, option[label], input:is([type=button], [type=submit], [type=reset])')]) {
+  for (const source of [...shadowHosts(root), ...selectAll('slot, area[alt], option[label], input:is([type=button], [type=submit], [type=reset])')]) {
     closestDrawn(source, (element) => composers.has(element) || !composers.add(element));
   }
   return composers;
@@ -100,20 +104,27 @@ export function findByText(scopes, pattern) {
   const mayHold = textPrefilter(pattern);
   /** @type {Map<Element, number>} */
   const found = new Map();
-  /** @type {(element: Element) => 'shown' | 'hidden' | null} */
-  const search = (element) => {
-    if (TEXTLESS_TAGS.has(tagOf(element)) || !mayHold(element)) return null;
-    /** @type {Set<string | null>} */
-    const below = new Set();
-    eachDrawnChild(element, (child) => isElement(child) && below.add(search(child)));
+  /** @type {(element: Element, below: Set<string | null>) => 'shown' | 'hidden' | null} */
+  const judge = (element, below) => {
     if (below.has('shown')) return 'shown';
-    const state = isRendered(element) ? 'shown' : 'hidden';
+    const state = isRendered(element) || isBeyondLayout(element) ? 'shown' : 'hidden';
     if (below.has(state)) return state;
     const fit = fitOf(textOf(element)) || (pattern.mode === 'exact' ? fitOf(ownText(element)) : FIT.none);
     if (fit === FIT.none) return below.has('hidden') ? 'hidden' : null;
     found.set(tagOf(element) === 'slot' ? (parentOf(element) ?? element) : element, fit);
     return state;
   };
-  scopes.forEach(search);
+  walk((then) => {
+    /** @type {(element: Element, outcomes: Set<string | null>) => void} */
+    const search = (element, outcomes) => {
+      if (TEXTLESS_TAGS.has(tagOf(element)) || !mayHold(element)) return;
+      then(() => {
+        const below = new Set();
+        eachDrawnChild(element, (child) => isElement(child) && search(child, below));
+        then(() => outcomes.add(judge(element, below)));
+      });
+    };
+    for (const scope of scopes) search(scope, new Set());
+  });
   return found;
 }

@@ -1,6 +1,6 @@
 // Walking the document through open shadow roots.
 
-import { parentOf, selectIn } from '../shared/elements.js';
+import { holdsDocument, parentOf, selectIn } from '../shared/elements.js';
 import { hooks } from '../shared/hooks.js';
 import { firstChildOf, getAttribute, getRootNode, matchesCss, nextSiblingOf, nodeTypeOf, shadowRootOf, tagOf } from '../shared/natives.js';
 import { memoized } from './cache.js';
@@ -12,7 +12,7 @@ export const attr = (element, name) => getAttribute(element, name) ?? '';
 export const isElement = (node) => nodeTypeOf(node) === 1;
 
 /** @param {Element} element @returns {element is HTMLIFrameElement} */
-export const isFrame = (element) => tagOf(element) === 'iframe' || tagOf(element) === 'frame';
+export const isFrame = (element) => holdsDocument(element);
 
 /** @param {Element} element @returns {element is HTMLInputElement} */
 export const isInput = (element) => tagOf(element) === 'input';
@@ -58,6 +58,21 @@ export function eachDrawnChild(element, visit) {
     if (assigned.length > 0) return assigned.forEach((node) => visit(node));
   }
   for (let child = firstChildOf(shadowRootOf(element) ?? element); child; child = nextSiblingOf(child)) visit(child);
+}
+
+/**
+ * Walks depth first without recursion, since a page can nest deeper than the stack allows.
+ * @param {(then: (step: () => void) => void) => void} start gets `then`, which runs a step after the present one, and
+ *   after the steps that it has already added, with theirs
+ */
+export function walk(start) {
+  /** @type {(() => void)[]} */
+  const added = [];
+  const stack = [() => start((step) => void added.push(step))];
+  for (let step = stack.pop(); step; step = stack.pop()) {
+    step();
+    for (let last = added.pop(); last; last = added.pop()) stack.push(last);
+  }
 }
 
 /**

@@ -1,5 +1,6 @@
 // An element's box, and whether a person could see an element, at most by scrolling.
 
+import { areaBox, imageOf } from '../shared/areas.js';
 import { checkVisibility, getBoundingClientRect, getPropertyValue, matchesCss } from '../shared/natives.js';
 import { memoized } from './cache.js';
 import { hasSize, isTiny, overlaps } from './geometry.js';
@@ -33,23 +34,47 @@ export function textBox(node) {
   return range.getBoundingClientRect();
 }
 
+/** @type {(node: Node) => DOMRect} */
+const nodeBox = (node) => (isElement(node) ? getBoundingClientRect(node) : textBox(node));
+
+/** @type {(element: Element) => Node | null} The first node with a size in an element that has none. */
+const firstSizedContent = memoized((element) => {
+  const { display, overflow } = styleOf(element);
+  /** @type {Node | null} */
+  let found = null;
+  if (display === 'none' || overflow !== 'visible') return found;
+  eachDrawnChild(element, (child) => {
+    found ??= hasSize(nodeBox(child)) ? child : isElement(child) ? firstSizedContent(child) : null;
+  });
+  return found;
+});
+
 /**
  * The element's box or, if it has none (`display:contents`, a link around a float), the first box of its content.
  * @param {Element} element
  * @returns {DOMRect}
  */
 export function boxOf(element) {
-  let box = getBoundingClientRect(element);
-  if (hasSize(box)) return box;
-  const { display, overflow } = styleOf(element);
-  if (display === 'none' || overflow !== 'visible') return box;
-  eachDrawnChild(element, (child) => {
-    if (hasSize(box)) return;
-    const inner = isElement(child) ? boxOf(child) : textBox(child);
-    if (hasSize(inner)) box = inner;
-  });
-  return box;
+  const image = imageOf(element);
+  if (image) return areaBox(element, image);
+  const box = getBoundingClientRect(element);
+  return hasSize(box) ? box : nodeBox(firstSizedContent(element) ?? element);
 }
+
+/** @type {(element: Element) => DOMRect[]} A box for each of its lines. Firefox would give an area its image's. */
+export const lineBoxes = (element) => (imageOf(element) ? [] : [...element.getClientRects()]);
+
+/** Firefox lays out nothing much deeper than this. */
+const LAID_OUT_DEPTH = 1000;
+
+/** @type {(element: Element) => number} */
+const depthOf = memoized((element) => {
+  const parent = drawnParent(element);
+  return parent ? depthOf(parent) + 1 : 0;
+});
+
+/** @type {(element: Element) => boolean} The page means to show it, but it is nested too deeply for the browser. */
+export const isBeyondLayout = (element) => depthOf(element) > LAID_OUT_DEPTH && styleOf(element).display !== 'none' && !hasSize(boxOf(element));
 
 /**
  * Whether the element cuts off what overflows it. The root's overflow, and usually the body's, is the viewport's.
@@ -73,6 +98,8 @@ const isInTopLayer = (element) => matchesCss(element, ':modal, :popover-open');
  * @type {(element: Element) => Element | 'page' | 'viewport'}
  */
 export const clipperOf = memoized((element) => {
+  const image = imageOf(element);
+  if (image) return clipperOf(image);
   const { position } = styleOf(element);
   let block = drawnParent(element);
   if (position === 'fixed' || position === 'absolute') {
@@ -92,11 +119,12 @@ export const clipperOf = memoized((element) => {
  * @returns {boolean}
  */
 function isReachable(element, box) {
-  const clipper = clipperOf(element);
-  if (clipper === 'page') return overlaps(box, pageArea());
-  if (clipper === 'viewport') return overlaps(box, viewportArea());
-  const outer = getBoundingClientRect(clipper);
-  return !isTiny(outer) && isReachable(clipper, outer);
+  let clipper = clipperOf(element);
+  for (; typeof clipper !== 'string'; clipper = clipperOf(clipper)) {
+    box = getBoundingClientRect(clipper);
+    if (isTiny(box)) return false;
+  }
+  return overlaps(box, clipper === 'page' ? pageArea() : viewportArea());
 }
 
 /** @type {(select: HTMLSelectElement) => boolean} */
@@ -117,11 +145,13 @@ export function dropdownOf(element) {
  * @returns {boolean}
  */
 export function isRendered(element) {
-  if (checkVisibility(element, { visibilityProperty: true })) return true;
-  const { display, visibility } = styleOf(element);
-  if (display === 'none' || visibility !== 'visible') return false;
-  const parent = display === 'contents' ? drawnParent(element) : dropdownOf(element);
-  return parent !== null && isRendered(parent);
+  for (let drawn = /** @type {Element | null} */ (imageOf(element) ?? element); drawn; ) {
+    if (checkVisibility(drawn, { visibilityProperty: true })) return true;
+    const { display, visibility } = styleOf(drawn);
+    if (display === 'none' || visibility !== 'visible') return false;
+    drawn = display === 'contents' ? drawnParent(drawn) : dropdownOf(drawn);
+  }
+  return false;
 }
 
 /**

@@ -1,8 +1,8 @@
 // Finds what input will reach, and scrolls.
 
-import { elementAt, focusedElement, parentOf, placementOf } from '../shared/elements.js';
-import { getAttribute, getBoundingClientRect, querySelectorAll, scrollElementBy } from '../shared/natives.js';
-import { roots } from './rendering.js';
+import { elementAt, focusedElement, hasEditContext, holdsDocument, parentOf, placementOf } from '../shared/elements.js';
+import { getAttribute, getBoundingClientRect, hasAttribute, querySelectorAll, scrollElementBy, shadowRootOf } from '../shared/natives.js';
+import { attachedRoots, roots } from './rendering.js';
 
 const NOT_TEXT = new Set(['button', 'checkbox', 'color', 'file', 'hidden', 'image', 'radio', 'range', 'reset', 'submit']);
 
@@ -17,15 +17,25 @@ export const aimedElement = (point) => (point ? elementAt(point) : focusedElemen
 /** @param {Point | null} point @returns {Point & {scale: Point, foreign: boolean} | null} where the aimed frame's content starts, if it is a frame */
 export function aimedFrameOrigin(point) {
   const frame = aimedElement(point);
-  if (!frame || !['iframe', 'frame'].includes(frame.localName)) return null;
+  if (!frame || !holdsDocument(frame)) return null;
   const { left, top, right, bottom } = getBoundingClientRect(frame);
   const { x, y, scaleX, scaleY } = placementOf(frame);
   const inside = !point || (point.x >= x && point.y >= y && point.x < right - (x - left) && point.y < bottom - (y - top));
-  return inside ? { x, y, scale: { x: scaleX, y: scaleY }, foreign: !Reflect.get(frame, 'contentDocument') } : null;
+  return inside ? { x, y, scale: { x: scaleX, y: scaleY }, foreign: frame.localName !== 'embed' && !Reflect.get(frame, 'contentDocument') } : null;
+}
+
+/**
+ * An element that has the focus though it cannot take it is the host of a closed shadow root that came with the markup.
+ * @param {HTMLElement} element
+ */
+function hidesFocus(element) {
+  const takesFocus = element.tabIndex >= 0 || hasAttribute(element, 'tabindex') || element.isContentEditable || scrollsAtAll(element);
+  return !takesFocus && /-|^(article|aside|div|footer|header|main|nav|p|section|span)$/.test(element.localName);
 }
 
 export function describeFocus() {
-  const element = /** @type {HTMLInputElement | null} */ (focusedElement());
+  const element = /** @type {HTMLInputElement | null} */ (focusedElement((host) => shadowRootOf(host) ?? attachedRoots.get(host)));
+  const hidden = element !== null && hidesFocus(element);
   const takesText = isTextField(element) ? !element?.readOnly : element?.isContentEditable || element?.localName === 'select';
   const attribute = (/** @type {string} */ name) => (element && getAttribute(element, name)) ?? '';
   return {
@@ -35,8 +45,8 @@ export function describeFocus() {
     placeholder: attribute('placeholder'),
     label: element?.labels?.[0]?.textContent?.slice(0, 120) ?? attribute('aria-label'),
     isBody: !element || element === document.body,
-    editable: Boolean(takesText || (element && Reflect.get(element, 'editContext'))),
-    password: element?.type === 'password',
+    editable: Boolean(takesText || hidden || (element && hasEditContext(element))),
+    password: hidden || element?.type === 'password',
   };
 }
 

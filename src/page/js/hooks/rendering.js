@@ -13,6 +13,8 @@ const SCROLL_PAUSE = 150;
 
 /** @type {Set<WeakRef<ShadowRoot>>} */
 const shadowRoots = new Set();
+/** @type {WeakMap<Element, ShadowRoot>} By their hosts, closed ones too. */
+export const attachedRoots = new WeakMap();
 /** @type {WeakMap<Node, boolean>} Whether the action made a node's last change. */
 let changedByAction = new WeakMap();
 /** @type {WeakMap<EventTarget, Work | null>} */
@@ -109,8 +111,9 @@ export function causedAnimations(current) {
 }
 
 export function hookRendering() {
-  wrap(Element.prototype, 'attachShadow', (call, args) => {
+  wrap(Element.prototype, 'attachShadow', (call, args, host) => {
     const root = call(...args);
+    attachedRoots.set(host, root);
     shadowRoots.add(new WeakRef(root));
     if (observing) observe(root);
     return root;
