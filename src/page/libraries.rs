@@ -29,7 +29,7 @@ pub const UPLOAD: Library = library!("upload", World::Page);
 pub const SCRIPT: Library = library!("script", World::Page);
 
 /// The hooks in the page's world, and the bridge to them in an isolated one.
-pub(super) const HOOKS_OBJECT: &str = "window[Symbol.for('tabwire.hooks')]";
+pub(super) const HOOKS_OBJECT: &str = "window['tabwire.hooks']";
 pub(super) const BRIDGE: &str = include_str!("js/bundles/bridge.js");
 
 /// The function that installs the hooks, once for each window. `attended` says that a person may use the browser too.
@@ -37,7 +37,7 @@ pub fn hooks_function(attended: bool) -> &'static str {
     macro_rules! function {
         ($attended:literal) => {
             concat!(
-                "function (send) { 'use strict'; const hooks = window[Symbol.for('tabwire.hooks')];",
+                "function (send) { 'use strict'; const hooks = window['tabwire.hooks'];",
                 "if (hooks) return void hooks.renew(); const attended = ",
                 $attended,
                 ";\n",

@@ -41,7 +41,6 @@ export const EXPECTED_FAILURES = {
     'a download in a popup is reported by its action, and gives the file': { targets: ['chrome-classic'], fails: { message: /^the click reported no download/ }, reason: 'The popup closes before the driver hears of it' },
   },
   isolation: {
-    'commands work on a page that overrides globals': { targets: ['chrome-classic'], fails: { message: /overridden/ }, reason: NO_ISOLATION },
     'commands work on a page that overrides JSON methods': { targets: ['chrome-classic'], fails: { message: /overridden/ }, reason: NO_ISOLATION },
     'commands work on a page that overrides DOM prototypes': { targets: CLASSIC, fails: { message: /overridden/ }, reason: NO_ISOLATION },
   },

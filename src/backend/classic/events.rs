@@ -18,12 +18,12 @@ use crate::{
 /// An engine may name a new window's opener only once that window has a document.
 const OPENER_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// It follows a line that sets `asked` to null, or to a promise of the engine's own report.
+/// It follows a line that sets `ask` to a function that gives null or the engine's own report, and `fresh` to a new name.
 const ASK_DOCUMENT: &str = "
 const entry = window.navigation?.currentEntry?.key;
-const born = (document[Symbol.for('tabwire.born')] ??= String(Math.random()));
+const born = (document['tabwire.born'] ??= fresh);
 const place = { born, url: location.href, uri: document.documentURI, entry };
-return asked ? asked.then((report) => ({ place, report })) : { place };";
+return (async () => { try { return { place, report: await ask() }; } catch { return { place }; } })();";
 
 #[derive(Deserialize)]
 pub struct DocumentAnswer {
@@ -72,7 +72,7 @@ impl SessionGuard {
     pub async fn ask_document(&mut self, window: &WindowId) -> Result<Option<DocumentAnswer>> {
         self.enter(&FrameId::top(window)).await?;
         let question = self.classic.source.question(window);
-        self.script(&format!("const asked = {question};{ASK_DOCUMENT}")).await
+        self.script(&format!("const ask = () => {question}, fresh = '{}';{ASK_DOCUMENT}", fastrand::u64(..))).await
     }
 
     pub async fn poll_document(&mut self, window: &WindowId) -> Result<()> {
@@ -82,6 +82,11 @@ impl SessionGuard {
             // Interrupted by a dialog or a navigation, or held until one commits: the next poll will tell.
             Ok(None) => return Ok(()),
             Err(error) if matches!(error.code, Code::ActionTimeout | Code::PageNavigating) => return Ok(()),
+            // The page has broken what the driver's own script needs. It must still be possible to leave it.
+            Err(error) if error.message.starts_with("javascript error") => {
+                self.classic.source.clone().read_events(self, window, None).await;
+                return Ok(());
+            }
             Err(error) => return Err(error),
         };
         self.classic.source.clone().read_events(self, window, report.as_deref()).await;

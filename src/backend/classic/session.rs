@@ -27,7 +27,7 @@ use crate::{
 const BLOCKED_GRACE: Duration = Duration::from_secs(4);
 
 /// The driver tells only a dialog's text; a preload script leaves the rest here.
-const SHOWN_DIALOGS: &str = "return window[Symbol.for('tabwire.dialogs')] ?? []";
+const SHOWN_DIALOGS: &str = "return window['tabwire.dialogs'] ?? []";
 const MAX_DIALOG_SERIES: usize = 20;
 
 const BROWSER_GONE: &[&str] = &[

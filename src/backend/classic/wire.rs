@@ -1,6 +1,9 @@
 //! Windows, navigation, scripts and input over classic WebDriver.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::PathBuf,
+    time::{Duration, UNIX_EPOCH},
+};
 
 use async_trait::async_trait;
 use serde::Deserialize;
@@ -25,27 +28,28 @@ const TRAVERSAL_TIMEOUT: Duration = Duration::from_millis(1500);
 /// A path that answers with a download or with no content brings no document.
 const VISIT_TIMEOUT: Duration = Duration::from_secs(8);
 
-/// Keeps call `id` in the page, so that its result can be collected by a later request.
+/// Keeps call `id` in the page, so that its result can be collected by a later request. It follows a line that sets
+/// `start` to an async function. The page may have replaced any global, so none is used.
 const BEGIN: &str = "
-const calls = (document[Symbol.for('tabwire.calls')] ??= new Map());
-for (const [other, { finished }] of calls) if (Date.now() - finished > 5000) calls.delete(other);
-let run;
-const started = new Promise((done) => (run = done));
-const finish = () => (started.finished = Date.now());
-started.then(finish, finish);
-calls.set(id, started);";
+const calls = (document['tabwire.calls'] ??= { __proto__: null });
+for (const other in calls) if (now - calls[other].finishedAfter > 5000) delete calls[other];
+for (const other in calls) if (calls[other].finished) calls[other].finishedAfter ??= now;
+const started = (calls[id] = start());
+(async () => { try { await started; } catch {} started.finished = true; })();";
 
 /// Gives the result of call `id` if it is ready within a slice of time, true if it is not, and false if its document is
 /// gone. Slices let other tasks use the session meanwhile, and let a call survive the dialog that interrupts its script.
 const COLLECT: &str = "
-const call = document[Symbol.for('tabwire.calls')]?.get(id);
-const wait = window[Symbol.for('tabwire.hooks')]?.native.setTimeout ?? setTimeout;
-return call ? new Promise((done, fail) => (call.then(done, fail), wait(() => done(true), 50))) : false;";
+const call = document['tabwire.calls']?.[id];
+const wait = window['tabwire.hooks']?.native.setTimeout ?? setTimeout;
+return call ? new call.constructor(async (done, fail) => {
+  wait(() => done(true), 50);
+  try { done(await call); } catch (error) { fail(error); }
+}) : false;";
 
-const MARK_AS_LEFT: &str = "window[Symbol.for('tabwire.left')] = true";
+const MARK_AS_LEFT: &str = "window['tabwire.left'] = true";
 /// Null in a document that has been left, and in the blank one that Firefox shows on the way to the next.
-const NEXT_ORIGIN: &str =
-    "return window[Symbol.for('tabwire.left')] || location.href === 'about:blank' ? null : window.origin";
+const NEXT_ORIGIN: &str = "return window['tabwire.left'] || location.href === 'about:blank' ? null : window.origin";
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -188,8 +192,9 @@ impl Wire for Classic {
 
     async fn evaluate(&self, frame: &FrameId, _: World, expression: &str) -> Result<String> {
         let id = format!("const id = {};", fastrand::u32(..));
-        let run = format!("try {{ run({expression}\n); }} catch (error) {{ run(Promise.reject(error)); }}");
-        let mut script = format!("{id}{BEGIN}{run}{COLLECT}");
+        let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+        let start = format!("const now = {now}, start = async () => await ({expression}\n);");
+        let mut script = format!("{id}{start}{BEGIN}{COLLECT}");
         loop {
             match self.at(frame).await?.script(&script).await {
                 Ok(Some(Collected::Result(result))) => return Ok(result),

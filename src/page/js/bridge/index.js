@@ -67,4 +67,4 @@ export const bridge = {
   },
 };
 
-Reflect.set(window, Symbol.for('tabwire.hooks'), bridge);
+Reflect.set(window, 'tabwire.hooks', bridge);

@@ -101,7 +101,7 @@ export function hookConsole() {
 export function hookDialogs() {
   /** @type {object[]} */
   const shown = [];
-  Reflect.set(window, Symbol.for('tabwire.dialogs'), shown);
+  Reflect.set(window, 'tabwire.dialogs', shown);
   for (const type of ['alert', 'confirm', 'prompt']) {
     wrap(window, type, (call, args) => {
       // A lone surrogate would lose the driver's message, and the dialog would never be answered.

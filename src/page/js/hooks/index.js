@@ -98,7 +98,7 @@ export const installedHooks = {
   },
 };
 
-Object.defineProperty(window, Symbol.for('tabwire.hooks'), { value: installedHooks });
+Object.defineProperty(window, 'tabwire.hooks', { value: installedHooks });
 resetGate();
 listenAtGate();
 hookListeners();

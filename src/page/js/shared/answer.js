@@ -2,13 +2,13 @@
 
 /** @param {unknown} value @returns {string} */
 export function toJson(value) {
-  // Old libraries give arrays a `toJSON` that encodes them twice.
-  const legacy = Object.getOwnPropertyDescriptor(Array.prototype, 'toJSON');
-  if (legacy) Reflect.deleteProperty(Array.prototype, 'toJSON');
+  // Old libraries give arrays and objects a `toJSON` that encodes them twice.
+  const legacy = [Array, Object].map(({ prototype }) => ({ prototype, method: Object.getOwnPropertyDescriptor(prototype, 'toJSON') }));
+  for (const { prototype, method } of legacy) if (method) Reflect.deleteProperty(prototype, 'toJSON');
   try {
     return JSON.stringify(value) ?? 'null';
   } finally {
-    if (legacy) Reflect.defineProperty(Array.prototype, 'toJSON', legacy);
+    for (const { prototype, method } of legacy) if (method) Reflect.defineProperty(prototype, 'toJSON', method);
   }
 }
 
