@@ -12,6 +12,11 @@ case $browser in
 chrome)
     export PORT=${PORT:-9515} BIDI_PORT=$DRIVER_PORT
     driver=(chromedriver "--port=$DRIVER_PORT")
+    # Told that it handles every scheme itself, Chrome opens no prompt for another program's URL.
+    helpers=$(mktemp -d)
+    printf '#!/bin/sh\necho yes\n' >"$helpers/xdg-settings"
+    chmod +x "$helpers/xdg-settings"
+    PATH=$helpers:$PATH
     ;;
 firefox)
     export PORT=${PORT:-4444} BIDI_PORT=${BIDI_PORT:-19516}

@@ -10,7 +10,7 @@ use async_trait::async_trait;
 
 use super::{
     Capabilities, Capture, Cookie, Destination, EventHub, FrameId, Input, NavigationEnd, Network, NodeId, PrintOptions,
-    Rect, Setting, Viewport, WindowId, World,
+    Rect, Setting, Tile, Viewport, WindowId, World,
 };
 use crate::{drivers::Session, error::Result};
 
@@ -99,6 +99,10 @@ pub trait TabDelegate: Send + Sync {
     fn forget(&self) {}
 
     async fn set_viewport(&self, viewport: Viewport) -> Result<()>;
+    /// Moves a visible window into its share of the screen, where input raises windows.
+    async fn tile(&self, _tile: Tile) -> Result<()> {
+        Ok(())
+    }
     async fn emulate(&self, setting: &Setting) -> Result<()>;
     async fn stop_loading(&self) -> Result<()>;
     /// Turns `LoadStarted` and `LoadEnded` events on or off, where they cost anything.

@@ -25,6 +25,7 @@ mod input_guard;
 mod network;
 mod tab;
 mod tab_state;
+mod tile;
 mod types;
 mod user_context;
 
@@ -37,7 +38,7 @@ use cookie::{ReportedCookie, unless_refused};
 use delegate::{BrowserDelegate, Delegates, Parts, SessionDelegate, TabDelegate, Wire};
 use driver_error::{driver_error, no_history_entry, unreadable};
 pub use emulation::{Position, Setting};
-pub use event::{Dialog, Event, NavigationEnd, Observer, WindowEvent};
+pub use event::{Dialog, DialogAnswer, Event, NavigationEnd, Observer, WindowEvent};
 use event_hub::EventHub;
 use input::actions;
 pub use input::{ALT, Button, CONTROL, Input, META, Point, SHIFT};
@@ -46,6 +47,7 @@ pub use network::{BodySide, Header, Network, Purpose, Response, Stage, Subscript
 use network::{Interception, reason_phrase};
 pub use tab::Tab;
 pub use tab_state::{Download, TabState};
+pub use tile::Tile;
 use types::{Base64, Data};
 pub use types::{Capture, Destination, FrameId, NodeId, PaperSize, PrintOptions, Rect, Viewport, WindowId, World};
 pub use user_context::UserContext;

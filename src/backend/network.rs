@@ -1,6 +1,9 @@
 //! Requests as they happen, which only a wire with events can show or hold.
 
-use std::fmt;
+use std::{
+    fmt,
+    sync::atomic::{AtomicBool, Ordering},
+};
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
@@ -102,6 +105,14 @@ pub struct Response {
     pub mime_type: String,
 }
 
+impl Response {
+    /// Where it redirects to, if that is an absolute URL.
+    pub(super) fn redirect(&self) -> Option<&str> {
+        let location = self.headers.iter().find(|header| header.name.eq_ignore_ascii_case("location"))?;
+        Some(location.value.as_str()).filter(|url| (300..400).contains(&self.status) && url::Url::parse(url).is_ok())
+    }
+}
+
 #[derive(Debug)]
 pub enum Verdict {
     Proceed,
@@ -124,19 +135,27 @@ type Release = Box<dyn FnOnce(Verdict) + Send>;
 
 /// The browser's wait for a verdict, if it is waiting. A request that nobody decides on proceeds.
 #[derive(Default)]
-pub struct Interception(Mutex<Option<Release>>);
+pub struct Interception {
+    release: Mutex<Option<Release>>,
+    declined: AtomicBool,
+}
 
 impl Interception {
     pub(super) fn new(release: impl FnOnce(Verdict) + Send + 'static) -> Self {
-        Self(Mutex::new(Some(Box::new(release))))
+        Self { release: Mutex::new(Some(Box::new(release))), declined: false.into() }
     }
 
     pub fn is_waiting(&self) -> bool {
-        self.0.lock().is_some()
+        self.release.lock().is_some()
+    }
+
+    pub(super) fn was_declined(&self) -> bool {
+        self.declined.load(Ordering::Relaxed)
     }
 
     pub fn decide(&self, verdict: Verdict) {
-        if let Some(release) = self.0.lock().take() {
+        if let Some(release) = self.release.lock().take() {
+            self.declined.store(matches!(verdict, Verdict::Decline), Ordering::Relaxed);
             release(verdict);
         }
     }

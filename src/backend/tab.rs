@@ -15,8 +15,8 @@ use tokio::{
 };
 
 use super::{
-    Capabilities, Capture, Destination, FrameId, NavigationEnd, NodeId, PrintOptions, Rect, Setting, TabDelegate,
-    Viewport, WindowEvent, WindowId, World, browser::Backend, tab_state::TabState,
+    Capabilities, Capture, Destination, Dialog, FrameId, NavigationEnd, NodeId, PrintOptions, Rect, Setting,
+    TabDelegate, Tile, Viewport, WindowEvent, WindowId, World, browser::Backend, tab_state::TabState,
 };
 use crate::{
     error::{Code, Result},
@@ -112,6 +112,11 @@ impl Tab {
         self.state.send_modify(change);
     }
 
+    /// Reports a prompt that the page code kept from opening.
+    pub fn report_prompt(&self, prompt: Dialog) {
+        self.backend.events.emit(&self.window, WindowEvent::Dialog(prompt));
+    }
+
     /// Waits until `holds` is true of the state, or the page is gone.
     pub async fn until(&self, holds: impl Fn(&TabState) -> bool) -> Result<()> {
         let outcome = |state: &TabState| if holds(state) { Some(Ok(())) } else { state.fault().map(Err) };
@@ -159,6 +164,10 @@ impl Tab {
     pub async fn set_viewport(&self, viewport: Viewport) -> Result<()> {
         let _alone = self.lock_captures().await;
         self.repeatable(|| self.delegate.set_viewport(viewport)).await
+    }
+
+    pub async fn tile(&self, tile: Tile) -> Result<()> {
+        self.while_alive(self.delegate.tile(tile)).await
     }
 
     /// Overrides a setting in this tab and its frames. A tab that has closed needs none.

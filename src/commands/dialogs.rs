@@ -1,13 +1,13 @@
 //! Native dialogs. They are answered at once, so these commands set the answer and read the record.
 
-use std::sync::atomic::Ordering;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::target::read;
 use crate::{
-    error::Result,
+    backend::DialogAnswer,
+    error::{Code, Result},
     protocol::{Call, Command, Group, Nothing, Tag},
     tasks::journal::DialogRecord,
 };
@@ -20,10 +20,11 @@ pub fn group() -> Group {
         Command::new("clear_js_dialog", "", clear).alias_of("clear_dialog").tag(Tag::Replayed),
         Command::new(
             "set_dialog_behavior",
-            "Sets whether the task's dialogs are accepted, as at first, or dismissed.",
+            "Sets whether the task's dialogs are accepted, as at first, or dismissed, and what a `prompt()` is told.",
             set,
         )
         .example(json!({"dismiss": true}))
+        .check(|params| read::<Behavior>(params)?.answer().map(drop))
         .acts(),
     ];
     Group { name: "Dialogs", commands }
@@ -62,13 +63,32 @@ async fn clear(call: Call, _: Nothing) -> Result<Cleared> {
     Ok(Cleared { cleared: get(call, Get { consume: true }).await?.dialog.is_some() })
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 struct Behavior {
     #[serde(default)]
     dismiss: bool,
+    /// What each `prompt()` is answered with from now on; its default value when omitted.
+    prompt_text: Option<String>,
 }
 
-async fn set(call: Call, behavior: Behavior) -> Result<Behavior> {
-    call.task()?.dismiss_dialogs.store(behavior.dismiss, Ordering::Relaxed);
-    Ok(behavior)
+impl Behavior {
+    fn answer(self) -> Result<DialogAnswer> {
+        match (self.dismiss, self.prompt_text) {
+            (true, Some(_)) => Err(Code::InvalidParams.error("a dismissed prompt takes no `promptText`")),
+            (true, None) => Ok(DialogAnswer::Dismiss),
+            (false, text) => Ok(text.map_or(DialogAnswer::Accept, DialogAnswer::Reply)),
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+struct BehaviorSet {
+    dismiss: bool,
+}
+
+async fn set(call: Call, behavior: Behavior) -> Result<BehaviorSet> {
+    let dismiss = behavior.dismiss;
+    *call.task()?.dialog_answer.lock() = behavior.answer()?;
+    Ok(BehaviorSet { dismiss })
 }

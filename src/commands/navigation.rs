@@ -122,6 +122,9 @@ pub async fn go(call: Call, to: Destination, how: How) -> Result<Navigated> {
         Ok(arrival) => arrival,
         Err(error) => return Err(explain(&task.config, &page, error).await),
     };
+    if arrival.status == 401 {
+        page.notice_dialogs().await?;
+    }
     let dialogs: Vec<_> = task.journal.lock().dialogs.since(earlier_dialogs).cloned().collect();
     Ok(Navigated { arrival, wait_until: how.wait_until, dialogs: (!dialogs.is_empty()).then_some(dialogs) })
 }

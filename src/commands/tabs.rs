@@ -40,11 +40,20 @@ pub fn group() -> Group {
             .tag(Tag::OpensPage)
             .example(json!({"url": "/checkout"}))
             .acts(),
-        Command::new("close_tab", "Closes a tab. If it was current, the first becomes so.", close_tab).check(check_one_tab)
+        Command::new("close_tab", "Closes a tab. If it was current, the first becomes so.", close_tab)
+            .check(check_one_tab)
             .example(second())
             .acts(),
-        Command::new("close_other_tabs", "Closes all tabs but the named one, or else the current one.", close_others).check(check_at_most_one_tab).acts(),
-        Command::new("bring_to_front", "Raises a tab, by default the current one, without making it current.", bring_to_front).check(check_at_most_one_tab).acts(),
+        Command::new("close_other_tabs", "Closes all tabs but the named one, or else the current one.", close_others)
+            .check(check_at_most_one_tab)
+            .acts(),
+        Command::new(
+            "bring_to_front",
+            "Raises a tab, by default the current one, without making it current.",
+            bring_to_front,
+        )
+        .check(check_at_most_one_tab)
+        .acts(),
         Command::new("wait_for_new_tab", "Waits for a tab to open, and switches to it.", wait_for_new_tab).acts(),
     ];
     Group { name: "Tabs", commands }
@@ -233,7 +242,8 @@ async fn wait_for_new_tab(call: Call, params: AwaitTab) -> Result<NewTabOpened> 
         chosen(&task, &tab).await
     };
     let late = || Code::ActionTimeout.error(format!("no new tab opened and loaded within {} ms", limit.as_millis()));
-    let Chosen { page_index: index, tab_id, url, title } = tokio::time::timeout(limit, arrival).await.map_err(|_| late())??;
+    let Chosen { page_index: index, tab_id, url, title } =
+        tokio::time::timeout(limit, arrival).await.map_err(|_| late())??;
     let new_tab = TabInfo { index, tab_id, url, title, current: true };
     Ok(NewTabOpened { baseline, waited_ms: began.elapsed().as_millis() as u64, new_tab_opened: true, new_tab })
 }

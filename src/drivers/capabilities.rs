@@ -15,6 +15,8 @@ pub struct Launch {
     pub headless: bool,
     /// `None` leaves it to the driver to make a temporary profile.
     pub profile: Option<PathBuf>,
+    /// A person uses that folder too.
+    pub profile_is_shared: bool,
     /// Which of the Chrome profiles in that folder.
     pub profile_directory: Option<String>,
     /// Join the Chrome at `--attach` and start none.

@@ -2,7 +2,7 @@
 
 use std::{
     collections::VecDeque,
-    fs,
+    env, fs,
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     process::Stdio,
@@ -36,6 +36,10 @@ rm -rf -- "$1""#;
 
 /// geckodriver asks Firefox to quit when one content process dies, which would end every task.
 const FIREFOX_LAUNCHER: &str = "#!/bin/sh\nunset MOZ_CRASHREPORTER_SHUTDOWN\nexec \"$TABWIRE_FIREFOX\" \"$@\"\n";
+
+/// On Linux, Chrome asks `xdg-settings` whether it is itself a scheme's handler, and if so drops the URL. Otherwise it
+/// would start another program, or open a prompt that swallows the tab's input.
+const HANDLES_EVERY_SCHEME: &str = "#!/bin/sh\n[ \"$1\" = check ] && echo yes\n";
 
 /// chromedriver picks a port that is free for IPv6, and exits if IPv4's of that number is taken.
 const PORT_ATTEMPTS: usize = 5;
@@ -82,14 +86,17 @@ impl DriverProcess {
         let mut command = Command::new(driver);
         let mut launcher = browser.to_owned();
         match engine {
-            Engine::Chromium => command.arg("--port=0"),
+            Engine::Chromium => {
+                let helpers = folder.join("bin");
+                fs::create_dir(&helpers)?;
+                write_script(&helpers.join("xdg-settings"), HANDLES_EVERY_SCHEME).await?;
+                let inherited = env::var_os("PATH").unwrap_or_default();
+                let path = env::join_paths([helpers].into_iter().chain(env::split_paths(&inherited)));
+                command.arg("--port=0").env("PATH", path.unwrap_or(inherited))
+            }
             Engine::Firefox => {
                 launcher = folder.join("firefox");
-                // Written by another process: a descriptor open for writing here could be inherited by a fork on
-                // another thread, and the file would then be too busy to run.
-                let write = ["-c", r#"printf %s "$1" >"$2""#, "sh", FIREFOX_LAUNCHER];
-                Command::new("/bin/sh").args(write).arg(&launcher).status().await?;
-                fs::set_permissions(&launcher, PermissionsExt::from_mode(0o700))?;
+                write_script(&launcher, FIREFOX_LAUNCHER).await?;
                 command.args(["--port", "0", "--websocket-port", "0"]).env("TABWIRE_FIREFOX", browser)
             }
         };
@@ -128,6 +135,13 @@ impl DriverProcess {
 
 fn joined(output: &Mutex<VecDeque<String>>) -> String {
     output.lock().make_contiguous().join(" | ")
+}
+
+/// Written by another process: a descriptor open for writing here could be inherited by a fork on another thread, and
+/// the file would then be too busy to run.
+async fn write_script(path: &Path, text: &str) -> std::io::Result<()> {
+    Command::new("/bin/sh").args(["-c", r#"printf %s "$1" >"$2""#, "sh", text]).arg(path).status().await?;
+    fs::set_permissions(path, PermissionsExt::from_mode(0o700))
 }
 
 fn on_exit(mut child: tokio::process::Child) -> CancellationToken {

@@ -14,6 +14,9 @@ pub struct ConsoleLine {
     /// `log`, `info`, `warn`, `error`, `debug`, `trace`, or `pageerror` for an uncaught error.
     pub level: String,
     pub text: String,
+    /// Set when this is no line, but word of a dismissed prompt of that kind.
+    #[serde(skip_serializing)]
+    pub(super) prompt: Option<String>,
     #[serde(skip_serializing)]
     seq: u64,
     /// How many lines before this one were dropped in a flood.

@@ -65,6 +65,14 @@ impl Frame {
         let run = format!("{hooks}.run(() => {expression}, {max_chars})");
         let call = format!("((api, given) => api ? {run} : '{MISSING}')({hooks}?.libraries.{name}, {source})");
         if self.world_of(library) == World::Isolated {
+            if self.page.scriptless.lock().as_ref() == Some(&self.id) {
+                let answer =
+                    self.evaluate(World::Page, &format!("{hooks}?.scriptsDisabled ? {call} : '{MISSING}'")).await?;
+                if answer != MISSING {
+                    return Ok(answer);
+                }
+                *self.page.scriptless.lock() = None;
+            }
             let mut answer = self.answer_in_isolation(library, &call).await?;
             if answer == UNHOOKED {
                 self.evaluate(World::Page, &format!("(({})(), '')", hooks_function(true))).await?;
@@ -74,6 +82,7 @@ impl Frame {
             if answer != UNHOOKED {
                 return Ok(answer);
             }
+            *self.page.scriptless.lock() = Some(self.id.clone());
         }
         let mut answer = self.evaluate(World::Page, &call).await?;
         if answer == MISSING && !library.source.is_empty() {

@@ -27,10 +27,10 @@ pub use progress::Progress;
 pub use script::{MAX_SCRIPT_BYTES, Reading, Script};
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::{OnceCell, Semaphore, watch};
 
 use crate::{
-    backend::{FrameId, Point, Tab, TabState, Viewport},
+    backend::{Dialog, FrameId, Point, Tab, TabState, Viewport},
     error::Result,
     json::parse_lossy,
 };
@@ -53,6 +53,10 @@ pub struct Page {
     limits: Arc<PageLimits>,
     viewport: Mutex<Viewport>,
     pointer: Mutex<Option<Point>>,
+    /// The frame that was last found with its scripts disabled, where the isolated world need not be tried.
+    scriptless: Mutex<Option<FrameId>>,
+    /// Set once a popup's first document has been checked for a prompt.
+    first_document: OnceCell<()>,
     console: console::Console,
     /// Has other owners while a command acts on the page.
     acting: Arc<()>,
@@ -72,8 +76,21 @@ impl Page {
         viewport: Viewport,
         on_console: impl Fn(ConsoleLine) + Send + Sync + 'static,
     ) -> Arc<Self> {
-        let console = console::Console::new(on_console);
-        Arc::new(Self { tab, limits, viewport: viewport.into(), pointer: None.into(), console, acting: Arc::default() })
+        let prompted = Arc::downgrade(&tab);
+        let console = console::Console::new(move |line| match (&line.prompt, prompted.upgrade()) {
+            (Some(kind), Some(tab)) => tab.report_prompt(Dialog::dismissed(kind, &line.text)),
+            _ => on_console(line),
+        });
+        Arc::new(Self {
+            tab,
+            limits,
+            viewport: viewport.into(),
+            pointer: None.into(),
+            scriptless: None.into(),
+            first_document: OnceCell::new(),
+            console,
+            acting: Arc::default(),
+        })
     }
 
     pub fn top(self: &Arc<Self>) -> Frame {
@@ -116,8 +133,10 @@ impl Page {
     }
 
     /// Returns once each dialog that the page has opened so far is answered and recorded.
-    pub async fn notice_dialogs(&self) -> Result<()> {
-        self.tab.current_state().await.map(drop)
+    pub async fn notice_dialogs(self: &Arc<Self>) -> Result<()> {
+        let navigating = self.tab.current_state().await?.navigating;
+        // Without events, word of the browser's own prompts waits in the page.
+        if self.tab.capabilities().concurrent || navigating { Ok(()) } else { self.collect_console().await }
     }
 
     /// Fetches the console lines that the page still holds.

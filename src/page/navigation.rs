@@ -9,7 +9,7 @@ use tokio::time::{Instant, timeout};
 
 use super::{HOOKS, Page};
 use crate::{
-    backend::{Destination, Download, NavigationEnd, TabState, WindowEvent},
+    backend::{Destination, Dialog, Download, NavigationEnd, TabState, WindowEvent},
     drivers::loopback_hint,
     error::{Code, Effect, Error, Result},
     poll::Poll,
@@ -21,6 +21,9 @@ pub(super) const REPORT_TIMEOUT: Duration = Duration::from_secs(1);
 /// How often a page is asked what no event tells.
 const ASKING_INTERVAL: Duration = Duration::from_millis(20);
 const NETWORK_IDLE_TIME: Duration = Duration::from_millis(500);
+/// Browsers call an error status a failure when they show no body for it, but the server did answer.
+const ANSWERED_FAILURES: &[&str] =
+    &["ERR_HTTP_RESPONSE_CODE_FAILURE", "ERR_INVALID_AUTH_CREDENTIALS", "NS_ERROR_NET_EMPTY_RESPONSE"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -45,10 +48,13 @@ pub struct Arrival {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Document {
     reached: bool,
     /// Its parsing was cut short, as a script that redirects does.
     aborted: bool,
+    /// The browser's password prompt is open over it.
+    asks_password: bool,
     url: String,
     status: u16,
     error: Option<String>,
@@ -118,9 +124,7 @@ impl Page {
             }
         }
         let document = self.await_document(until).await?;
-        // Chrome calls an error status with an empty body a failure, but the server did answer.
-        let answered =
-            |cause: &String| cause == "ERR_HTTP_RESPONSE_CODE_FAILURE" || cause == "NS_ERROR_NET_EMPTY_RESPONSE";
+        let answered = |cause: &String| ANSWERED_FAILURES.contains(&cause.as_str());
         if let Some(cause) = failure.filter(|cause| !answered(cause) || document.status < 400).or(document.error) {
             return Err(network_error(
                 if let Destination::Url(url) = to { url } else { &document.url },
@@ -181,6 +185,15 @@ impl Page {
                 state.end_navigation(NavigationEnd::Committed(state.url.clone()));
             }
         });
+        self.first_document.get_or_try_init(|| self.report_password_prompt()).await.map(drop)
+    }
+
+    /// A popup's first request may leave before its challenge can be held. The prompt then stays over an empty page.
+    async fn report_password_prompt(self: &Arc<Self>) -> Result<()> {
+        let document = self.await_document(WaitUntil::Commit).await?;
+        if document.asks_password {
+            self.tab.report_prompt(Dialog::authentication(&document.url));
+        }
         Ok(())
     }
 

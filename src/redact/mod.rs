@@ -11,4 +11,4 @@ pub const REDACTED: &str = "[redacted]";
 
 /// Parameters that may carry what is typed, or assert on it.
 pub const TYPED_PARAMS: &[&str] =
-    &["text", "value", "keys", "key", "xml", "equals", "contains", "notEquals", "notText"];
+    &["text", "value", "keys", "key", "xml", "equals", "contains", "notEquals", "notText", "promptText"];

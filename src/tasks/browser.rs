@@ -60,6 +60,7 @@ impl Browser {
             kind: spec.kind,
             headless: spec.headless,
             profile: spec.profile.folder().map(Into::into),
+            profile_is_shared: spec.profile.folder().is_some_and(|folder| !folder.starts_with(&config.data_dir)),
             profile_directory: spec.profile.directory().map(Into::into),
             attach: spec.profile == Profile::Attached,
         };

@@ -129,6 +129,7 @@ impl Service {
             page.navigate(&Destination::Url("about:blank".into()), WaitUntil::Commit, NAVIGATION_TIMEOUT).await?;
         }
         starting.task.set_up().await?;
+        starting.task.tile_windows().await;
         if spec.viewport != blank.viewport {
             page.set_viewport(spec.viewport).await?;
         }

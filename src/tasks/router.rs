@@ -11,7 +11,7 @@ use std::{
 use parking_lot::Mutex;
 
 use super::Task;
-use crate::backend::{Event, Observer, WindowEvent, WindowId};
+use crate::backend::{DialogAnswer, Event, Observer, WindowEvent, WindowId};
 
 /// Browsers keep some memory for each page that they have shown, and this many times as much for a tab.
 const WEAR_OF_A_TAB: u64 = 100;
@@ -31,7 +31,7 @@ impl WindowRouter {
         self.owners.lock().get(window)?.upgrade()
     }
 
-    fn tasks(&self) -> Vec<Arc<Task>> {
+    pub fn tasks(&self) -> Vec<Arc<Task>> {
         self.owners.lock().values().filter_map(Weak::upgrade).collect()
     }
 
@@ -80,8 +80,10 @@ impl Observer for WindowRouter {
         }
     }
 
-    fn accepts_dialog(&self, window: &WindowId) -> Option<bool> {
+    fn dialog_answer(&self, window: &WindowId) -> Option<DialogAnswer> {
         // Nobody can answer in a headless browser, where an open dialog may block other pages.
-        self.owner(window).map(|task| task.accepts_dialogs()).or(self.headless.then_some(false))
+        self.owner(window)
+            .map(|task| task.dialog_answer.lock().clone())
+            .or(self.headless.then_some(DialogAnswer::Dismiss))
     }
 }

@@ -10,7 +10,7 @@ use tokio::{sync::OnceCell, time::Instant};
 
 use super::{Task, events::EventKind};
 use crate::{
-    backend::{Tab, Viewport, WindowEvent, WindowId},
+    backend::{Tab, Tile, Viewport, WindowEvent, WindowId},
     error::{Code, Result},
     page::Page,
 };
@@ -142,6 +142,7 @@ impl Task {
         let page = &tab.page;
         let set_up = || async {
             page.tab.set_up().await?;
+            self.tile_windows().await;
             for feature in self.features() {
                 feature.prepare(self, page).await?;
             }
@@ -149,6 +150,27 @@ impl Task {
         };
         tab.ready.get_or_try_init(set_up).await?;
         Ok(page.clone())
+    }
+
+    /// Gives each task of a visible browser its own part of the screen. A click raises its window, and if that covered
+    /// another under the real pointer, both pages would see that pointer move, which ends a hover or a drag.
+    pub(super) async fn tile_windows(&self) {
+        if self.browser.router.headless || self.browser.backend.description.is_joined {
+            return;
+        }
+        let mut tasks = self.browser.router.tasks();
+        tasks.sort_by(|first, second| first.id.cmp(&second.id));
+        tasks.dedup_by(|first, second| Arc::ptr_eq(first, second));
+        let count = tasks.len();
+        for (number, task) in tasks.iter().enumerate().filter(|_| count > 1) {
+            for tab in task.tabs() {
+                // A person may have maximized it, or its page may be frozen.
+                let moved = tokio::time::timeout(DESCRIBE_TIMEOUT, tab.page.tab.tile(Tile { number, count })).await;
+                if !matches!(moved, Ok(Ok(()))) {
+                    tracing::debug!("a window stays where it is: {moved:?}");
+                }
+            }
+        }
     }
 
     pub async fn open_tab(self: &Arc<Self>) -> Result<TaskTab> {
@@ -266,7 +288,13 @@ impl Task {
         let info = |(index, tab): (usize, &TaskTab)| {
             let state = tab.page.state();
             let url = if state.url.is_empty() { "about:blank" } else { &state.url };
-            TabInfo { index, tab_id: tab.id(), url: url.to_owned(), title: state.title.clone(), current: index == current }
+            TabInfo {
+                index,
+                tab_id: tab.id(),
+                url: url.to_owned(),
+                title: state.title.clone(),
+                current: index == current,
+            }
         };
         self.tabs().iter().enumerate().map(info).collect()
     }

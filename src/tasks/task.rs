@@ -1,9 +1,6 @@
 //! One task: its browser, settings and records. Its tabs are in tabs.rs.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
-};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -28,7 +25,7 @@ use super::{
     tabs::Tabs,
 };
 use crate::{
-    backend::{Download, NavigationEnd, UserContext, Viewport, WindowEvent, WindowId},
+    backend::{DialogAnswer, Download, NavigationEnd, UserContext, Viewport, WindowEvent, WindowId},
     config::{Config, Recording},
     error::Result,
     page::{ConsoleLine, PageLimits},
@@ -46,7 +43,7 @@ pub struct Task {
     pub launched: bool,
     /// What new tabs get.
     pub viewport: Mutex<Viewport>,
-    pub dismiss_dialogs: AtomicBool,
+    pub dialog_answer: Mutex<DialogAnswer>,
     pub journal: Mutex<Journal>,
     pub history: Mutex<Recent<history::Entry>>,
     /// What it has typed into password fields, which no reply shows.
@@ -82,7 +79,7 @@ impl Task {
             recording,
             launched: spec.launched,
             viewport: Mutex::new(spec.viewport),
-            dismiss_dialogs: AtomicBool::new(false),
+            dialog_answer: Mutex::default(),
             journal: Mutex::new(Journal::new(limits.max_log_lines)),
             history: Mutex::new(Recent::new(limits.max_history)),
             passwords: Passwords::default(),
@@ -126,10 +123,6 @@ impl Task {
 
     pub(super) fn is_acting(&self) -> bool {
         self.tabs().iter().any(|tab| tab.page.is_acting())
-    }
-
-    pub(super) fn accepts_dialogs(&self) -> bool {
-        !self.dismiss_dialogs.load(Ordering::Relaxed)
     }
 
     pub(super) fn log(&self, mut line: ConsoleLine) {

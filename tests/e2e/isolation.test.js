@@ -95,8 +95,9 @@ forEachTarget('isolation', (world) => {
     assert.equal(await text(task, 'iframe >> #out'), 'Saved');
     await click(task, 'button');
     await task.call('switch_tab_by_url', { url });
+    await task.call('input_text_by_selector', { selector: 'label=Name', text: 'Ada' });
     await click(task, 'text=Save');
-    assert.equal(await text(task, '#out'), 'Saved');
+    assert.equal(await text(task, '#out'), 'Saved Ada');
   });
 
   test('a frame whose scripts are disabled can be read', async () => {

@@ -44,9 +44,19 @@ export const EXPECTED_FAILURES = {
     'commands work on a page that overrides JSON methods': { targets: ['chrome-classic'], fails: { message: /overridden/ }, reason: NO_ISOLATION },
     'commands work on a page that overrides DOM prototypes': { targets: CLASSIC, fails: { message: /overridden/ }, reason: NO_ISOLATION },
   },
+  'odd pages': {
+    'commands work on a page that breaks the methods of built-in types, in a form whose fields shadow its members': {
+      targets: CLASSIC,
+      fails: { message: /overridden/ },
+      reason: "The drivers' own scripts use the page's arrays and promises",
+    },
+  },
   pointing: {
     'drags and drops HTML5 style': { targets: FIREFOX, fails: { actual: 'cardfalse' }, reason: "Firefox's driver cannot carry HTML drag and drop, so its events are untrusted" },
     'scrolls while it drags HTML5 style': { targets: ['chrome-classic'], fails: unsupported('drag_element_by_index'), reason: 'Classic chromedriver forgets the held button between two requests' },
+  },
+  prompts: {
+    'a password in the URL opens the page': { targets: ['chrome-classic'], fails: { actual: 401 }, reason: 'No command can close its password prompt, so HTTP authentication is off' },
   },
   staging: {
     'a secret is typed only on its origin, and appears in no reply, event, log or recorded request': { targets: CLASSIC, fails: unsupported('get_requests'), reason: NO_NETWORK },

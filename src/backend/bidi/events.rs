@@ -115,8 +115,8 @@ struct Text {
 /// An engine's own BiDi module.
 #[async_trait]
 pub trait Vendor: Send + Sync {
-    /// Gives a realm of the isolated world, where the browser would not make one when asked by name.
-    async fn create_sandbox(&self, connection: &Connection, frame: &FrameId) -> Result<Option<String>>;
+    /// Gives a realm that no event has told of, where the browser would not find or make it when asked by context.
+    async fn find_realm(&self, connection: &Connection, frame: &FrameId, world: World) -> Result<Option<String>>;
     /// Hears each event whose name has a colon.
     fn event(&self, translator: &Translator, connection: &Connection, message: &str);
     fn window_closed(&self, connection: &Connection, window: &WindowId);
@@ -144,6 +144,8 @@ impl Listener for Translator {
     fn event(&self, connection: &Connection, method: &str, message: &str) {
         match &self.vendor {
             Some(vendor) if method.contains(':') => vendor.event(self, connection, message),
+            // The vendor's event for it says more.
+            Some(_) if method == "network.authRequired" => {}
             _ => match parse_lossy(message) {
                 Ok(event) => self.translate(connection, event),
                 Err(cause) => tracing::warn!("unreadable {method} event: {cause}"),
@@ -172,8 +174,16 @@ impl Translator {
         if self.contexts.lock().stubbed.contains(&window) {
             let headers = vec![Header::new("Content-Type", "text/html"), Header::new("Cache-Control", "no-store")];
             traffic.interception.decide(Verdict::Respond { status: 200, headers, body: "<!doctype html>".into() });
-        } else {
-            self.events.emit(&window, WindowEvent::Traffic(Arc::new(traffic)));
+            return;
+        }
+        let traffic = Arc::new(traffic);
+        self.events.emit(&window, WindowEvent::Traffic(traffic.clone()));
+        if matches!(traffic.stage, Stage::Challenged(_)) && self.events.observer.dialog_answer(&window).is_some() {
+            // Unless the task has answered, the browser would ask a person.
+            traffic.interception.decide(Verdict::Decline);
+            if traffic.interception.was_declined() {
+                self.emit(&window, WindowEvent::Dialog(Dialog::authentication(&traffic.url)));
+            }
         }
     }
 
@@ -201,7 +211,9 @@ impl Translator {
             Event::NavigationStarted { context, navigation, url: Some(url) } => {
                 // A scheme that another program handles, such as mailto:, reports no end.
                 let shown = ["http:", "https:", "data:", "about:", "blob:", "file:"];
-                if self.is_top(&context) && shown.iter().any(|scheme| url.starts_with(scheme)) {
+                if let Some(prompt) = Dialog::external_protocol(&url) {
+                    self.emit(&context, WindowEvent::Dialog(prompt));
+                } else if self.is_top(&context) && shown.iter().any(|scheme| url.starts_with(scheme)) {
                     self.contexts.lock().navigations.insert(context.as_str().into(), navigation);
                     self.emit(&context, WindowEvent::NavigationStarted);
                 }
@@ -289,6 +301,12 @@ impl Translator {
             _ => None,
         };
         let load = event.load_event(&stage);
+        if let (Stage::Responding(response), Some(context), Some(_)) = (&stage, &event.context, &event.navigation)
+            && let Some(prompt) = response.redirect().and_then(Dialog::external_protocol)
+        {
+            self.emit(context, WindowEvent::Dialog(prompt));
+            self.end_navigation(context, &event.navigation, NavigationEnd::NoContent);
+        }
         self.report_traffic(event.traffic(connection, stage), event.context.as_deref());
         match (&event.context, &event.navigation, end, load) {
             (Some(context), Some(_), Some(end), _) => self.end_navigation(context, &event.navigation, end),
@@ -298,10 +316,10 @@ impl Translator {
     }
 
     fn answer_dialog(&self, connection: &Connection, Prompt { context, mut dialog }: Prompt) {
-        let Some(accepts) = self.events.observer.accepts_dialog(&self.window_of(&context)) else { return };
+        let Some(answer) = self.events.observer.dialog_answer(&self.window_of(&context)) else { return };
         // Refusing to leave would fail the navigation that the client asked for.
-        dialog.accepted = accepts || dialog.kind == "beforeunload";
-        let user_text = (dialog.kind == "prompt").then_some(dialog.default_value.as_str());
+        dialog.accepted = answer.accepts() || dialog.kind == "beforeunload";
+        let user_text = (dialog.kind == "prompt").then(|| answer.text().unwrap_or(&dialog.default_value));
         connection.notify(Command::HandleUserPrompt { context: &context, accept: dialog.accepted, user_text });
         self.emit(&context, WindowEvent::Dialog(dialog));
     }

@@ -30,6 +30,7 @@ const EVENTS: &[&str] = &[
     "browsingContext.downloadWillBegin",
     "browsingContext.downloadEnd",
     "browsingContext.userPromptOpened",
+    "network.authRequired",
     "script.message",
 ];
 
@@ -53,6 +54,9 @@ impl Bidi {
         let translator = Arc::new(Translator { events, contexts: Default::default(), vendor });
         let connection = Connection::start(socket, translator.clone());
         connection.run(Command::Subscribe { events: &[EVENTS, engine_events].concat(), scope: None }).await?;
+        // A request for a password must be held, or the browser opens a prompt that no command can close.
+        let challenges = Command::AddIntercept { phases: ["authRequired"], url_patterns: &[], scope: None };
+        connection.call::<Created>(challenges).await?;
         // Where a person can open tabs, only ours get the preload script.
         let visible = !session.launch.headless;
         if !visible {

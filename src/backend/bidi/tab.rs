@@ -2,10 +2,12 @@
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
+use serde::de::IgnoredAny;
+use serde_json::json;
 
 use super::{
     Bidi, add_preload_script,
-    commands::{Clip, Command, DocumentRegion, Scope},
+    commands::{Clip, Command, DocumentRegion, Scope, Target},
 };
 use crate::{
     backend::{
@@ -26,6 +28,18 @@ pub struct BidiTab {
 impl BidiTab {
     pub fn new(bidi: &Bidi, window: &WindowId, load_events: &'static [&'static str]) -> Self {
         Self { bidi: bidi.clone(), window: window.clone(), load_events, loads: None.into(), preload: None.into() }
+    }
+
+    /// Whether the browser finds the document's realm by its context, as its input commands do. Calls are answered in
+    /// order, so one that a later call overtakes is waiting for a realm.
+    pub async fn finds_realm(&self) -> Result<bool> {
+        let (target, top) = (Target::Context { context: &self.window }, FrameId::top(&self.window));
+        let ask = Command::Evaluate { target, expression: "0", await_promise: false, serialization_options: json!({}) };
+        tokio::select! {
+            biased;
+            _ = self.bidi.connection.call::<IgnoredAny>(ask) => Ok(true),
+            overtaken = self.bidi.remote_value(&top, World::Page, "0") => overtaken.map(|_| false),
+        }
     }
 
     fn scope(&self) -> Scope<'_> {

@@ -20,6 +20,12 @@ use crate::{
     error::{Code, Result},
 };
 
+/// An `embed` has no `contentWindow`.
+const WINDOW_IN: &str = "(element) => {
+  if (element?.localName !== 'embed') return element?.contentWindow;
+  for (let i = 0; ; i++) try { if (!window[i] || window[i].frameElement === element) return window[i]; } catch {}
+}";
+
 /// Reads how a navigation ended from the driver's complaint. Without a network error in it, events must tell.
 fn navigation_end(complaint: &str) -> Option<NavigationEnd> {
     let mut words = complaint.split(|character: char| !character.is_ascii_alphanumeric() && character != '_');
@@ -33,8 +39,8 @@ impl Bidi {
     pub(super) async fn remote_value(&self, frame: &FrameId, world: World, expression: &str) -> Result<RemoteValue> {
         let context = frame.bidi_context();
         let mut realm = self.translator.contexts.lock().realms.get(&(context.to_owned(), world)).cloned();
-        if let (None, World::Isolated, Some(vendor)) = (&realm, world, &self.translator.vendor) {
-            realm = vendor.create_sandbox(&self.connection, frame).await?;
+        if let (None, Some(vendor)) = (&realm, &self.translator.vendor) {
+            realm = vendor.find_realm(&self.connection, frame, world).await?;
         }
         let target = match (realm, world) {
             (Some(realm), _) => Target::Realm { realm },
@@ -126,7 +132,7 @@ impl Wire for Bidi {
     }
 
     async fn child_frame(&self, frame: &FrameId, world: World, expression: &str) -> Result<Option<FrameId>> {
-        match self.remote_value(frame, world, &format!("({expression})?.contentWindow")).await? {
+        match self.remote_value(frame, world, &format!("({WINDOW_IN})({expression})")).await? {
             RemoteValue::Window { value } => Ok(Some(frame.child(value.context))),
             _ => Ok(None),
         }

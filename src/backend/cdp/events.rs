@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::TargetInfo;
-use crate::backend::WindowEvent;
+use crate::backend::{Dialog, WindowEvent};
 
 /// A repeated header's values are joined with line breaks.
 pub type Headers = BTreeMap<String, String>;
@@ -87,9 +87,19 @@ pub struct Request {
 #[derive(Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Response {
+    #[serde(default)]
+    pub url: String,
     pub status: u16,
     pub headers: Headers,
     pub mime_type: String,
+}
+
+impl Response {
+    pub fn asks_for_password(&self) -> bool {
+        let challenges = self.headers.iter().filter(|(name, _)| name.eq_ignore_ascii_case("www-authenticate"));
+        let mut schemes = challenges.flat_map(|(_, values)| values.lines()).filter_map(|line| line.split(' ').next());
+        self.status == 401 && schemes.any(|scheme| ["basic", "digest", "ntlm"].contains(&&*scheme.to_ascii_lowercase()))
+    }
 }
 
 #[derive(Deserialize)]
@@ -109,6 +119,14 @@ impl Event {
             Err(cause) => tracing::warn!("unreadable {method} event: {cause}"),
         }
         None
+    }
+
+    /// A redirect to another program's URL, which neither the page nor BiDi tells of.
+    pub fn as_external_redirect(&self) -> Option<Dialog> {
+        let Self::RequestWillBeSent(Sending { request, redirect_response: Some(_), r#type, .. }) = self else {
+            return None;
+        };
+        Dialog::external_protocol(&request.url).filter(|_| r#type.as_deref() == Some("Document"))
     }
 
     pub fn as_load(&self) -> Option<WindowEvent> {

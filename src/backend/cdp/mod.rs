@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Base64, Capture, Cookie, Rect, ReportedCookie, Setting, Viewport, unless_refused, unreadable};
+use super::{Base64, Capture, Cookie, Rect, ReportedCookie, Setting, Tile, Viewport, unless_refused, unreadable};
 use crate::error::Result;
 
 /// The way to one page's DevTools session, or to the browser's.
@@ -28,6 +28,16 @@ pub struct TargetInfo {
     pub target_id: String,
     pub opener_id: Option<String>,
     pub url: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Screen {
+    avail_left: f64,
+    avail_top: f64,
+    avail_width: f64,
+    avail_height: f64,
+    is_primary: bool,
 }
 
 /// DevTools refuses a null where a field is optional.
@@ -70,6 +80,11 @@ impl<T: Transport> DevTools<T> {
         self.run("Page.removeScriptToEvaluateOnNewDocument", json!({"identifier": id})).await
     }
 
+    pub async fn announce_realms(&mut self) -> Result<()> {
+        self.run("Runtime.disable", json!({})).await?;
+        self.run("Runtime.enable", json!({})).await
+    }
+
     pub async fn stop_loading(&mut self) -> Result<()> {
         self.run("Page.stopLoading", json!({})).await
     }
@@ -82,6 +97,16 @@ impl<T: Transport> DevTools<T> {
         let ratio = pixel_ratio.unwrap_or(0.0);
         let metrics = json!({"width": size.width, "height": size.height, "deviceScaleFactor": ratio, "mobile": false});
         self.run("Emulation.setDeviceMetricsOverride", metrics).await
+    }
+
+    pub async fn tile(&mut self, window: &str, tile: Tile) -> Result<()> {
+        let screens: Vec<Screen> = self.get("Emulation.getScreenInfos", json!({}), "screenInfos").await?;
+        let Some(screen) = screens.iter().find(|screen| screen.is_primary) else { return Ok(()) };
+        let Screen { avail_left: x, avail_top: y, avail_width: width, avail_height: height, .. } = *screen;
+        let Rect { x, y, width, height } = tile.within(Rect { x, y, width, height });
+        let bounds = json!({"left": x as i32, "top": y as i32, "width": width as i32, "height": height as i32});
+        let id: u64 = self.get("Browser.getWindowForTarget", json!({"targetId": window}), "windowId").await?;
+        self.run("Browser.setWindowBounds", json!({"windowId": id, "bounds": bounds})).await
     }
 
     pub async fn capture(&mut self, region: Option<Rect>) -> Result<Capture> {

@@ -94,7 +94,7 @@ impl OpenRequest {
     }
 
     fn response(&self) -> Response {
-        let events::Response { status, headers, mime_type } = &self.response;
+        let events::Response { status, headers, mime_type, .. } = &self.response;
         Response { status: *status, headers: self.as_crossed(&self.received, headers), mime_type: mime_type.clone() }
     }
 

@@ -8,6 +8,7 @@ use futures_util::{
     future::{join_all, try_join_all},
 };
 use parking_lot::Mutex;
+use tokio::sync::OnceCell;
 
 use super::{
     network::ChromiumNetwork,
@@ -16,7 +17,7 @@ use super::{
 use crate::{
     backend::{
         BrowserDelegate, Capabilities, Capture, Cookie, Delegates, FrameId, Input, Network, Parts, Rect, Setting,
-        TabDelegate, Viewport, WindowId,
+        TabDelegate, Tile, Viewport, WindowId,
         bidi::{Bidi, BidiTab, connection::Connection},
         cdp::{DevTools, mouse::Mouse},
     },
@@ -36,6 +37,8 @@ const CAPABILITIES: Capabilities = Capabilities {
 };
 
 const EVENTS: &[&str] = &[
+    // BiDi's own event has no status, and so does not tell a proxy's challenge from a server's.
+    "goog:cdp.Fetch.authRequired",
     "goog:cdp.Inspector.targetCrashed",
     "goog:cdp.Page.frameAttached",
     "goog:cdp.Page.frameRequestedNavigation",
@@ -73,7 +76,7 @@ impl BrowserDelegate for Chromium {
     fn tab(&self, window: &WindowId) -> Arc<dyn TabDelegate> {
         let (connection, listener) = (self.bidi.connection.clone(), self.network.listener.clone());
         let bidi = BidiTab::new(&self.bidi, window, LOAD_EVENTS);
-        Arc::new(ChromiumTab { bidi, connection, listener, mouse: Mutex::default() })
+        Arc::new(ChromiumTab { bidi, connection, listener, mouse: Mutex::default(), realm_checked: OnceCell::new() })
     }
 
     fn network(&self) -> Option<Arc<dyn Network>> {
@@ -112,6 +115,7 @@ struct ChromiumTab {
     connection: Connection,
     listener: Arc<Listener>,
     mouse: Mutex<Mouse>,
+    realm_checked: OnceCell<()>,
 }
 
 impl ChromiumTab {
@@ -125,6 +129,14 @@ impl ChromiumTab {
         if let Ok(mut devtools) = self.devtools() {
             devtools.emulate_focus(enabled).now_or_never();
         }
+    }
+
+    /// In a popup that has kept the realm of its blank document, BiDi's input waits for another until it hears of it anew.
+    async fn announce_kept_realm(&self) -> Result<()> {
+        if self.listener.is_popup(&self.bidi.window) && !self.bidi.finds_realm().await? {
+            self.devtools()?.announce_realms().await?;
+        }
+        Ok(())
     }
 
     /// A click's events go out together. Each of a drag's waits for the answer to the last, so that the page sees them all.
@@ -173,6 +185,10 @@ impl TabDelegate for ChromiumTab {
         }
     }
 
+    async fn tile(&self, tile: Tile) -> Result<()> {
+        self.devtools()?.tile(&self.bidi.window, tile).await
+    }
+
     async fn stop_loading(&self) -> Result<()> {
         self.devtools()?.stop_loading().await
     }
@@ -192,6 +208,7 @@ impl TabDelegate for ChromiumTab {
             for step in run {
                 self.mouse.lock().follow(*step);
             }
+            self.realm_checked.get_or_try_init(|| self.announce_kept_realm()).await?;
             self.bidi.perform(frame, run).await?;
         }
         Ok(())

@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 use super::modifiers::{self, Held};
 use crate::{
     backend::{
-        BrowserDelegate, Capabilities, Capture, Cookie, Delegates, FrameId, Input, NavigationEnd, Network, Parts, Rect,
-        Setting, TabDelegate, Viewport, WindowEvent, WindowId,
+        BrowserDelegate, Capabilities, Capture, Cookie, Delegates, Dialog, FrameId, Input, NavigationEnd, Network,
+        Parts, Rect, Setting, TabDelegate, Tile, Viewport, WindowEvent, WindowId,
         cdp::{DevTools, Transport, events::Event},
         classic::{Classic, EventSource, Opener, RawCommand, SessionGuard},
     },
@@ -166,6 +166,11 @@ impl TabDelegate for ChromiumTab {
         DevTools(&mut session).emulate(setting).await
     }
 
+    async fn tile(&self, tile: Tile) -> Result<()> {
+        // Any window will do, and switching to this one would raise it.
+        DevTools(&mut self.classic.at_any_window().await?).tile(&self.window, tile).await
+    }
+
     async fn stop_loading(&self) -> Result<()> {
         DevTools(&mut self.enter().await?).stop_loading().await
     }
@@ -268,8 +273,24 @@ impl EventSource for PerformanceLog {
     }
 }
 
+/// A prompt that the launch options or the driver's surroundings kept from opening.
+fn prompt_in(event: &Event) -> Option<Dialog> {
+    match event {
+        Event::RequestWillBeSent(sending) if sending.r#type.as_deref() == Some("Document") => {
+            Dialog::external_protocol(&sending.request.url)
+        }
+        Event::ResponseReceived { response, .. } if response.asks_for_password() => {
+            Some(Dialog::authentication(&response.url))
+        }
+        _ => None,
+    }
+}
+
 fn report(session: &mut SessionGuard, window: &WindowId, LoggedMessage { method, params }: LoggedMessage) {
     let Some(event) = Event::read(&method, params) else { return };
+    if let Some(prompt) = prompt_in(&event) {
+        session.report(window, WindowEvent::Dialog(prompt));
+    }
     match event {
         Event::RequestWillBeSent(sending)
             if sending.r#type.as_deref() == Some("Document") && sending.frame_id.as_deref() == Some(window) =>

@@ -22,6 +22,11 @@ const ARGUMENTS: &[&str] = &[
     "--no-first-run",
     "--disable-search-engine-choice-screen",
     "--hide-crash-restore-bubble",
+    // No command can answer these prompts.
+    "--deny-permission-prompts",
+    "--disable-prompt-on-repost",
+    // Without a mouse attached, pages would be told that nothing can hover.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     // Every task's tab runs at full speed, in front or not.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -54,7 +59,14 @@ pub fn engine_request(request: SessionRequest, local: Option<&DriverProcess>) ->
         capabilities[format!("{}:loggingPrefs", vendor_prefix(kind))] =
             json!({"performance": "ALL", "browser": "WARNING"});
     }
-    EngineRequest { capabilities, options_key, options: launch_options(request, local) }
+    let mut options = launch_options(request, local);
+    // Classic WebDriver can neither answer nor cancel a request for a password, so there the schemes that ask for one are
+    // off. A profile remembers this, so it is set at every launch, and never in a person's own.
+    if !request.launch.profile_is_shared {
+        let schemes = if request.bidi { "basic,digest,ntlm,negotiate" } else { "negotiate" };
+        options["localState"] = json!({"auth.schemes": schemes});
+    }
+    EngineRequest { capabilities, options_key, options }
 }
 
 fn launch_options(SessionRequest { config, launch, .. }: SessionRequest, local: Option<&DriverProcess>) -> Value {

@@ -10,7 +10,7 @@ use tokio_util::sync::DropGuard;
 
 use crate::{
     backend::{
-        FrameId, WindowEvent, WindowId,
+        FrameId, WindowEvent, WindowId, World,
         bidi::{
             commands::{Command, Realms},
             connection::{Connection, Reply},
@@ -22,7 +22,7 @@ use crate::{
             requests::{self, Report, Requests},
         },
     },
-    error::Result,
+    error::{Code, Result},
     json::parse_lossy,
 };
 
@@ -131,6 +131,10 @@ impl Listener {
         self.sessions.lock().by_window.get(window).cloned()
     }
 
+    pub fn is_popup(&self, window: &WindowId) -> bool {
+        self.sessions.lock().popups.contains(window)
+    }
+
     /// Starts or, without a session, stops following a window.
     pub fn set_session(&self, connection: &Connection, window: &WindowId, session: Option<String>) {
         let Sessions { by_window, discovery_session, .. } = &mut *self.sessions.lock();
@@ -172,17 +176,22 @@ impl Listener {
 
 #[async_trait]
 impl Vendor for Listener {
-    /// Before Chrome's BiDi makes a sandbox it waits for the document's own realm, which never comes in a popup or frame
-    /// that has kept an earlier one.
-    async fn create_sandbox(&self, connection: &Connection, frame: &FrameId) -> Result<Option<String>> {
-        if frame.is_top() && !self.sessions.lock().popups.contains(&frame.window) {
+    /// Chrome's BiDi first waits for the document's own realm. That never comes in a popup or frame that has kept an
+    /// earlier one, and in a frame that is yet to load it comes only with the response.
+    async fn find_realm(&self, connection: &Connection, frame: &FrameId, world: World) -> Result<Option<String>> {
+        if frame.is_top() && (world == World::Page || !self.is_popup(&frame.window)) {
             return Ok(None);
         }
-        let context = frame.bidi_context();
-        let mut devtools = Relay::session(connection, &Relay::session_of(connection, context).await?);
-        devtools.run("Page.createIsolatedWorld", json!({"frameId": context, "worldName": SANDBOX})).await?;
+        let (context, sandbox) = (frame.bidi_context(), (world == World::Isolated).then_some(SANDBOX));
+        if sandbox.is_some() {
+            let mut devtools = Relay::session(connection, &Relay::session_of(connection, context).await?);
+            devtools.run("Page.createIsolatedWorld", json!({"frameId": context, "worldName": SANDBOX})).await?;
+        }
         let Realms { realms } = connection.call(Command::GetRealms { context }).await?;
-        Ok(realms.into_iter().rfind(|found| found.sandbox.as_deref() == Some(SANDBOX)).map(|found| found.realm))
+        match realms.into_iter().rfind(|found| found.sandbox.as_deref() == sandbox) {
+            None if sandbox.is_none() => Err(Code::PageNavigating.error("the frame has not loaded yet")),
+            found => Ok(found.map(|found| found.realm)),
+        }
     }
 
     fn event(&self, translator: &Translator, connection: &Connection, message: &str) {
@@ -195,6 +204,12 @@ impl Vendor for Listener {
             translator.report_traffic(traffic, frame.as_deref());
         }
         let event = match event {
+            Event::RequestPaused(challenge) => {
+                let page = Relay::session(connection, &session).0;
+                let Report { traffic, frame } =
+                    requests::held(challenge, move |method, params| drop(page.start(method, params)));
+                return translator.report_traffic(traffic, frame.as_deref());
+            }
             Event::NavigationRequested { url, disposition } if disposition.starts_with("new") => {
                 let opener = self.window_of(&session);
                 return self.sessions.lock().requested = opener.map(|opener| (url, opener));
@@ -213,7 +228,7 @@ impl Vendor for Listener {
                 return translator.add_frame(frame_id, &parent_frame_id);
             }
             Event::TargetCrashed {} => Some(WindowEvent::Crashed),
-            other => other.as_load(),
+            other => other.as_external_redirect().map(WindowEvent::Dialog).or_else(|| other.as_load()),
         };
         if let (Some(window), Some(event)) = (self.window_of(&session), event) {
             translator.events.emit(&window, event);

@@ -10,8 +10,8 @@ use tokio::sync::{Mutex, OwnedMutexGuard};
 use url::Url;
 use webdriver::{
     command::{
-        JavascriptCommandParameters, SwitchToFrameParameters, SwitchToWindowParameters, VoidWebDriverExtensionCommand,
-        WebDriverCommand,
+        JavascriptCommandParameters, SendKeysParameters, SwitchToFrameParameters, SwitchToWindowParameters,
+        VoidWebDriverExtensionCommand, WebDriverCommand,
     },
     common::{self, WebElement},
 };
@@ -224,10 +224,15 @@ impl SessionGuard {
 
     /// False if the dialog is not ours to answer, or stays open.
     async fn answer_dialog(&mut self, answered: &mut Vec<Dialog>) -> bool {
-        let accepts = self.window.as_ref().and_then(|window| self.events().observer.accepts_dialog(window));
-        let Some(accepted) = accepts else { return false };
+        let answer = self.window.as_ref().and_then(|window| self.events().observer.dialog_answer(window));
+        let Some(answer) = answer else { return false };
+        let accepted = answer.accepts();
         // It may have closed by itself.
         let Ok(text) = self.issue(Command::GetAlertText).await else { return true };
+        if let Some(text) = answer.text() {
+            // Only a `prompt()` takes text, and the refusal is the one way to learn that this is none.
+            let _ = self.issue(Command::SendAlertText(SendKeysParameters { text: text.into() })).await;
+        }
         if self.issue(if accepted { Command::AcceptAlert } else { Command::DismissAlert }).await.is_err() {
             return false;
         }

@@ -68,7 +68,9 @@ impl FakePage {
         };
         match function {
             "describePage" => json!({"url": url, "title": ""}),
-            "awaitDocument" => json!({"reached": true, "aborted": false, "url": url, "status": 200}),
+            "awaitDocument" => {
+                json!({"reached": true, "aborted": false, "asksPassword": false, "url": url, "status": 200})
+            }
             "begin" => begun,
             "readChanged" => Value::Null,
             "beginPress" => json!({"begun": begun, "guard": 1}),

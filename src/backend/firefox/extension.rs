@@ -16,7 +16,7 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 use crate::{
     backend::{
-        Cookie, FrameId, ReportedCookie, WindowEvent, WindowId, Wire, World,
+        Cookie, Dialog, FrameId, ReportedCookie, WindowEvent, WindowId, Wire, World,
         classic::{Classic, EventSource, Opener, RawCommand, SessionGuard},
         unreadable,
     },
@@ -72,6 +72,8 @@ enum TabEvent {
     NavigationCommitted,
     LoadStarted { request_id: String, r#type: String },
     LoadEnded { request_id: String },
+    Authentication,
+    ExternalProtocol { scheme: String },
     Download { request_id: String, filename: String },
     DownloadEnded { request_id: String, filename: Option<String> },
 }
@@ -116,6 +118,12 @@ impl EventSource for Extension {
                 }
                 TabEvent::LoadEnded { request_id: request } => {
                     session.report(window, WindowEvent::LoadEnded { request })
+                }
+                TabEvent::Authentication => session.report(window, WindowEvent::Dialog(Dialog::authentication(""))),
+                TabEvent::ExternalProtocol { scheme } => {
+                    if let Some(prompt) = Dialog::external_protocol(&scheme) {
+                        session.report(window, WindowEvent::Dialog(prompt));
+                    }
                 }
                 TabEvent::Download { request_id: key, filename } => {
                     session.report(window, WindowEvent::DownloadStarted { key, url: None, filename });
@@ -190,7 +198,7 @@ fn pack(preload: &str, cookie_channel: &str) -> Result<String> {
     let manifest = json!({
         "manifest_version": 2, "name": "tabwire", "version": env!("CARGO_PKG_VERSION"),
         "permissions": ["browsingData", "cookies", "downloads", "webNavigation", "webRequest", "webRequestBlocking", "<all_urls>"],
-        "background": {"scripts": ["background.js", "downloads.js", "cookies.js"]},
+        "background": {"scripts": ["background.js", "downloads.js", "cookies.js", "prompts.js"]},
         "content_scripts": [content_script("preload.js", "MAIN", true), content_script("relay.js", "ISOLATED", true)],
     });
     let files = [
@@ -198,6 +206,7 @@ fn pack(preload: &str, cookie_channel: &str) -> Result<String> {
         ("background.js", include_str!("extension/background.js")),
         ("downloads.js", include_str!("extension/downloads.js")),
         ("cookies.js", include_str!("extension/cookies.js")),
+        ("prompts.js", include_str!("extension/prompts.js")),
         ("relay.js", &include_str!("extension/relay.js").replace("COOKIE-CHANNEL", cookie_channel)),
         ("preload.js", preload),
     ];

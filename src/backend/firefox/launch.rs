@@ -4,6 +4,8 @@ use serde_json::json;
 
 use crate::drivers::{DriverProcess, EngineRequest, SessionRequest, proxy_script::script_url};
 
+const DENY: u8 = 2;
+const FINE_POINTER_THAT_HOVERS: u8 = 6;
 const PROXY_BY_SCRIPT: u8 = 2;
 const PROXY_OF_THE_SYSTEM: u8 = 5;
 
@@ -49,6 +51,18 @@ pub fn engine_request(
         "network.dns.blockDotOnion": true,
         "media.peerconnection.ice.proxy_only": restricted,
     });
+    // Without a mouse attached, pages would be told that nothing can hover.
+    for pointers in ["primary", "all"] {
+        preferences[format!("ui.{pointers}PointerCapabilities")] = FINE_POINTER_THAT_HOVERS.into();
+    }
+    // No command can answer these prompts.
+    for permission in ["camera", "desktop-notification", "geo", "microphone", "xr"] {
+        preferences[format!("permissions.default.{permission}")] = DENY.into();
+    }
+    for protocols in ["external-default", "external.mailto"] {
+        preferences[format!("network.protocol-handler.{protocols}")] = false.into();
+    }
+    preferences["dom.confirm_repost.testing.always_accept"] = true.into();
     if let Some(local) = local {
         preferences["browser.download.folderList"] = 2.into();
         preferences["browser.download.dir"] = json!(local.downloads());

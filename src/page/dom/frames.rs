@@ -73,6 +73,7 @@ pub(super) struct Child {
     handle: u64,
     name: String,
     src: String,
+    unloaded: bool,
 }
 
 pub(super) async fn with_frame_timeout<T>(read: impl Future<Output = Result<T>>) -> Result<T> {
@@ -127,13 +128,16 @@ impl Dom {
         let main = FrameInfo { url: top.url, is_main: true, route: Some(Route::default()), ..FrameInfo::default() };
         let mut frames = vec![main];
         let mut pending: Vec<_> = top.frames.into_iter().rev().map(|child| (0, Route::default(), child)).collect();
-        while let Some((parent, parent_route, Child { handle, name, src })) =
+        while let Some((parent, parent_route, Child { handle, name, src, unloaded })) =
             pending.pop().filter(|_| frames.len() < MAX_FRAMES)
         {
             let (index, depth) = (frames.len(), frames[parent].depth + 1);
             let mut frame =
                 FrameInfo { index, url: src, name, depth, parent_index: Some(parent), handle, ..FrameInfo::default() };
             let read = async {
+                if unloaded {
+                    return Err(Code::PageNavigating.error("the frame has not loaded yet"));
+                }
                 let route = self.enter(&parent_route, handle).await?;
                 Ok((self.frame_at(&route).read::<Listing>(&DOM, "frames", Value::Null).await?, route))
             };

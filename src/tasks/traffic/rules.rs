@@ -58,9 +58,6 @@ impl Rules {
     pub fn judge(&mut self, request: &Traffic) -> Verdict {
         let origin = Origin::of(&request.url);
         if let Stage::Challenged(status) = request.stage {
-            if self.logins.is_empty() {
-                return Verdict::Proceed;
-            }
             // After a redirect, Firefox reports a challenge with the URL and status of the hop before.
             let latest = self.redirects.iter().find(|(id, _)| *id == request.request).map(|(_, origin)| origin.clone());
             let asker = latest.unwrap_or(origin.filter(|_| status == 401)).filter(|_| status != 407);

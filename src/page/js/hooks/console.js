@@ -13,21 +13,26 @@ const NATIVE_CALLS_A_SECOND = 50;
 const PUSH_INTERVAL = 50;
 
 export const documentId = Math.random().toString(36).slice(2);
-/** @type {{seq: number, level: string, text: string}[]} */
+/** @type {{seq: number, level: string, text: string, prompt?: string}[]} */
 let lines = [];
 let lineCount = 0;
 let pushedCount = 0;
 let pushScheduled = false;
 let lastPush = -Infinity;
 
-/** @param {string} level @param {unknown[]} values */
-function record(level, values) {
-  lines.push({ seq: ++lineCount, level, text: formatLine(values) });
+/** @param {string} level @param {unknown[]} values @param {string} [prompt] */
+function record(level, values, prompt) {
+  lines.push({ seq: ++lineCount, level, text: formatLine(values), prompt });
   if (lines.length >= 2 * KEPT_LINES) lines = lines.slice(-KEPT_LINES);
   if (!send || pushScheduled) return;
   pushScheduled = true;
   if (now() - lastPush > PUSH_INTERVAL) nextMicrotask(pushLines);
   else native.setTimeout(pushLines, PUSH_INTERVAL);
+}
+
+/** @param {string} kind @param {string} message of a dismissed prompt, which travels with the lines and is not logged */
+export function recordPrompt(kind, message) {
+  record('info', [message], kind);
 }
 
 /** Sends a copy of the new lines, so that they outlive this document. The service drops those it gets twice. */
@@ -101,7 +106,7 @@ export function hookConsole() {
 export function hookDialogs() {
   /** @type {object[]} */
   const shown = [];
-  Reflect.set(window, 'tabwire.dialogs', shown);
+  Object.defineProperty(window, 'tabwire.dialogs', { value: shown });
   for (const type of ['alert', 'confirm', 'prompt']) {
     wrap(window, type, (call, args) => {
       // A lone surrogate would lose the driver's message, and the dialog would never be answered.

@@ -4,6 +4,7 @@ import { composedPath, getAttribute, hasAttribute, listen, matchesCss, querySele
 import { action, currentCause, wake } from './causes.js';
 import { pushLines } from './console.js';
 import { navigation } from './document.js';
+import { onPromptingClick } from './prompts.js';
 import { wrap } from './wrap.js';
 /** @import {Action} from './causes.js' */
 
@@ -56,7 +57,7 @@ export function hookDepartures() {
   });
   // A link that is not in the document, the usual way to save a file, sends no click to the window.
   wrap(HTMLElement.prototype, 'click', (call, args, element) => {
-    if (action && !element.isConnected) listen(element, 'click', onActivation, { once: true });
+    if (action && !element.isConnected) for (const listener of [onActivation, onPromptingClick]) listen(element, 'click', listener, { capture: true, once: true });
     return call(...args);
   });
   if (navigation) listen(navigation, 'currententrychange', () => action && (action.routed = true));

@@ -57,5 +57,7 @@ export async function awaitDocument({ state, slice }) {
   // Firefox may still fire DOMContentLoaded in a document that is leaving.
   const aborted = cutShort || redirect?.defaultPrevented === false;
   redirect = undefined;
-  return { reached: reached(), aborted, url: pageUrl(), status, error: onErrorPage && status < 400 ? errorPageCause() : null };
+  // Chrome shows an empty error page behind its password prompt.
+  const asksPassword = onErrorPage && status === 401 && !document.body?.firstElementChild;
+  return { reached: reached(), aborted, asksPassword, url: pageUrl(), status, error: onErrorPage && status < 400 ? errorPageCause() : null };
 }

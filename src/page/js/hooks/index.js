@@ -5,6 +5,7 @@ import { builtins } from '../shared/builtins.js';
 import { CONNECT_EVENT, openChannel } from '../shared/channel.js';
 import { dispatchEdits, pageTitle, selectIn, valueProperty } from '../shared/elements.js';
 import { composedPath, execCommand, listen, matchesCss, native, queryDescendants, querySelectorAll, shadowRootOf, unlisten } from '../shared/natives.js';
+import { scriptsDisabled } from '../shared/timers.js';
 import { aimedElement, describeFocus, scrollPane } from './aim.js';
 import { action } from './causes.js';
 import { hookClipboard, offerClipboard } from './clipboard.js';
@@ -13,6 +14,7 @@ import { hookDepartures } from './departures.js';
 import { awaitDocument, hookRedirects, navigation, pageUrl } from './document.js';
 import { aimAtFocus, closeOtherGates, copiedFrom, countTurnedAway, listenAtGate, resetGate, rule, setGuarded, takeAimedFocus } from './gate.js';
 import { clickHandlerTest, hookListeners, positionsOf } from './listeners.js';
+import { hookPrompts } from './prompts.js';
 import { hookRendering, stopObserving } from './rendering.js';
 import { beginAction, listenToWindow, openLoad, settleAction } from './settle.js';
 import { leaveTrace } from './trace.js';
@@ -83,6 +85,7 @@ export const installedHooks = {
   libraries,
   builtins,
   native,
+  scriptsDisabled,
   listen,
   /** For the libraries that come into this world after the page's scripts. */
   dom: { composedPath, dispatchEdits, matchesCss, queryDescendants, querySelectorAll, unlisten },
@@ -112,6 +115,7 @@ hookRedirects();
 hookClipboard();
 hookConsole();
 hookDialogs();
+hookPrompts();
 listenToWindow();
 openLoad();
 renew();

@@ -1,6 +1,7 @@
 // The clock, and waits that the hooks themselves do not count as work.
 
 import { listen, native, whenSettled } from '../shared/natives.js';
+import { scriptsDisabled } from '../shared/timers.js';
 
 export const now = performance.now.bind(performance);
 const resolved = Promise.resolve();
@@ -18,6 +19,7 @@ taskChannel.port1.start();
 /** @returns {Promise<void>} resolved once the tasks that are already queued have run */
 export function nextTask() {
   return new Promise((done) => {
+    if (scriptsDisabled) return void native.setTimeout(done, 0);
     taskQueue.push(done);
     postTask(null);
   });

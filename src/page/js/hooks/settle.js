@@ -8,6 +8,7 @@ import { onActivation, onUnload, takeDepartures } from './departures.js';
 import { ERROR_PAGE, pageUrl } from './document.js';
 import { listenForFocus } from './focus.js';
 import { aimGate, listenAtGate } from './gate.js';
+import { onPromptingClick } from './prompts.js';
 import { causedAnimations, lastAnyMutation, lastScriptArrival, noteScripts, observing, onScroll, runningAnimations, startObserving, stopObserving } from './rendering.js';
 import { nextFrame, nextTask, now } from './schedule.js';
 import { STILL_TIME } from './work.js';
@@ -53,6 +54,7 @@ export function listenToWindow() {
   for (const type of ['input', 'change']) listen(window, type, onEdit);
   for (const type of ['scroll', 'scrollend']) listen(window, type, onScroll);
   for (const type of ['click', 'submit']) listen(window, type, onActivation);
+  listen(window, 'click', onPromptingClick);
   if ('mozInnerScreenX' in window) listenForFocus();
 }
 

@@ -44,11 +44,7 @@ export const getAnimations = byRoot(method(Document.prototype.getAnimations), me
 export const elementFromPoint = byRoot(method(Document.prototype.elementFromPoint), method(ShadowRoot.prototype.elementFromPoint));
 export const activeElement = byRoot(getter(Document.prototype, 'activeElement'), getter(ShadowRoot.prototype, 'activeElement'));
 
-export const native = {
-  setTimeout: window.setTimeout.bind(window),
-  clearTimeout: window.clearTimeout.bind(window),
-  requestAnimationFrame: window.requestAnimationFrame.bind(window),
-};
+export { native } from './timers.js';
 
 /** @type {(target: EventTarget, type: string, listener: (event: any) => void, options?: AddEventListenerOptions) => void} */
 export const listen = (target, type, listener, options = { capture: true, passive: true }) => addListener(target, type, listener, options);
