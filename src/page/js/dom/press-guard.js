@@ -45,6 +45,7 @@ class PressGuard extends Guard {
   #presses = 0;
   /** A listener has cancelled the press, as those do that act on it. */
   #isPressTaken = false;
+  #gotFocus = false;
 
   /**
    * @param {Element | null} target Null for whatever is at the point.
@@ -121,6 +122,7 @@ class PressGuard extends Guard {
     for (const type of ['pointerdown', 'mousedown']) for (const source of [hit, window]) this.listen(source, type, (event) => this.#afterPress(event), false);
     // A placeholder may give way to its field as soon as it has the focus.
     const afterFocus = () => this.#state === 'pressed' && this.#hasMadeWay() && this.#finish();
+    this.listen(control, 'focus', () => (this.#gotFocus = true));
     this.listen(control, 'focus', afterFocus, false);
     this.listen(window, 'focusin', afterFocus, false);
     return this.press.resumed ? HIDE : PASS;
@@ -156,7 +158,8 @@ class PressGuard extends Guard {
       return PASS;
     }
     const opensMenu = (this.#isPressTaken || control.hasAttribute('aria-haspopup')) && !arrives && isLaidOut(target) && !this.#shift();
-    const answered = opensMenu || statesOf(control) !== states || (fillMethod(control) === 'type' && control.matches(':focus'));
+    const isEntered = fillMethod(control) === 'type' && (this.#gotFocus || control.matches(':focus')) && !(awaitsClick && this.#shift());
+    const answered = opensMenu || statesOf(control) !== states || isEntered;
     // A click at a point follows only a control that has moved, and never drags anything else along.
     const follows = !this.anywhere || ((awaitsClick || isWidget(control)) && this.#shift() !== undefined);
     return answered || !follows ? this.#finish() : this.#refuse('slipped', obstacle);
