@@ -177,7 +177,7 @@ export class KeyGuard extends Guard {
 }
 
 /** A host with a closed shadow tree has the focus, though it cannot take it itself. @param {Element} element */
-function mayHideFrame(element) {
+export function mayHideFrame(element) {
   return element instanceof HTMLElement && element !== document.body && element.tabIndex < 0 && !element.hasAttribute('tabindex') && !takesText(element);
 }
 

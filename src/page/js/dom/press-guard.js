@@ -1,16 +1,17 @@
 // Guards a click. The page can change between the readiness check and the press, if only because the pointer arrives,
 // and again before the release. What would land elsewhere is kept from the page, so that it can be aimed again.
 
-import { elementAt } from '../shared/elements.js';
+import { elementAt, focusedElement } from '../shared/elements.js';
 import { BLOCK, HIDE, PASS, POINTER_EVENTS } from '../shared/gate.js';
 import { clearCaches } from './cache.js';
 import { faceOf, fillMethod, isWidget } from './controls.js';
 import { captionOf, mention } from './describe.js';
 import { surfaceOf } from './editors.js';
 import { Guard } from './guard.js';
+import { mayHideFrame } from './key-guard.js';
 import { reaches } from './ready.js';
 import { isDisabled } from './roles.js';
-import { attr, closestDrawn, drawnParent, encloses, isCustom, isFrame, isLabel } from './tree.js';
+import { attr, closestDrawn, drawnParent, encloses, isFrame, isLabel } from './tree.js';
 import { boxOf, isLaidOut } from './visibility.js';
 /** @import {Verdict} from './guard.js' */
 
@@ -190,7 +191,9 @@ class PressGuard extends Guard {
     if (this.press.clicks === 0) return this.#isUnderPointer() ? { verdict: 'delivered' } : { verdict: 'stopped', detail: 'it left the pointer' };
     // A disabled control gets no mouse events.
     if (!this.anywhere && target && isDisabled(target)) return { verdict: state === 'aimed' ? 'stopped' : 'slipped', detail: 'it was disabled' };
-    if (state === 'aimed') return { verdict: 'unseen' };
+    // A frame in a closed shadow tree shows its click only by taking the focus.
+    const hit = state === 'aimed' ? elementAt(this.point) : null;
+    if (state === 'aimed') return { verdict: hit && hit === focusedElement() && mayHideFrame(hit) ? 'delivered' : 'unseen' };
     // No click follows a press whose element has been redrawn.
     const isRedrawn = !this.anywhere && !this.#pressed?.hit.isConnected && !(state === 'released' && this.#hasMadeWay());
     return isRedrawn ? { verdict: 'slipped', detail: 'it was redrawn' } : { verdict: 'delivered' };
@@ -214,7 +217,8 @@ export function guardTarget(element, point, press, identity) {
 export function guardPoint({ point, press }) {
   const guard = new PressGuard(press.resumed ? (lastPressed?.deref() ?? null) : null, point, press);
   const hit = elementAt(point);
-  // The page's scroll bars hold no element, and a closed shadow tree may hold a frame.
-  guard.goBlindIf(!hit || isOpaque(hit) || hit.matches(':disabled, :root') || (!hit.shadowRoot && !hit.hasChildNodes() && (isCustom(hit) || hit.matches('div, span'))));
+  const { clientWidth, clientHeight } = document.scrollingElement ?? document.documentElement;
+  const isOnScrollBar = point.x >= clientWidth || point.y >= clientHeight;
+  guard.goBlindIf(!hit || isOnScrollBar || isOpaque(hit) || hit.matches(':disabled'));
   return guard.id;
 }
