@@ -1,8 +1,7 @@
 // The lives of local browsers: retention, profiles, windows, crashes and leftovers.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { chmodSync, readdirSync, statSync } from 'node:fs';
+import { startDisplay } from '../support/display.js';
 import { workspace } from '../support/cli.js';
 import { colourAt } from '../support/pixels.js';
 import { RENDERER, descendants, survivors } from '../support/processes.js';
@@ -141,10 +140,9 @@ forEachTarget('browsers', (world) => {
 
   test('a visible window replaces an idle headless browser, but not a busy one', async (context) => {
     await world.client.fails('DISPLAY_UNAVAILABLE', 'a', 'start', { headless: false });
-    const xvfb = spawn('Xvfb', ['-displayfd', '1', '-nolisten', 'tcp', '-screen', '0', '1280x1024x24'], { stdio: ['ignore', 'pipe', 'ignore'] });
-    const display = `:${String((await once(xvfb.stdout, 'data'))[0]).trim()}`;
-    const { client } = await ownService(context, { env: { DISPLAY: display } });
-    context.after(() => xvfb.kill());
+    const display = await startDisplay();
+    const { client } = await ownService(context, { env: display.env });
+    context.after(() => display.close());
     await client.call('hidden', 'start', { headless: true });
     await client.fails('PROFILE_IN_USE', 'shown', 'start');
     await client.call('hidden', 'close');

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { describe, test } from 'node:test';
+import { startDisplay } from '../support/display.js';
 import { startService, TARGETS } from '../support/service.js';
 import { startSite } from '../support/site.js';
 
@@ -13,14 +12,13 @@ const PAGE = `<style>#menu a { display: none } #menu:hover a { display: block } 
 for (const { browser, wire, name } of TARGETS) {
   describe(`visible tasks [${name}]`, { timeout: 600_000 }, () => {
     test('a drag and a hover last while another task clicks', async (context) => {
-      const xvfb = spawn('Xvfb', ['-displayfd', '1', '-nolisten', 'tcp', '-screen', '0', '1280x1024x24'], { stdio: ['ignore', 'pipe', 'ignore'] });
-      const display = `:${String((await once(xvfb.stdout, 'data'))[0]).trim()}`;
+      const display = await startDisplay();
       const site = await startSite();
-      const service = await startService({ args: ['--browser', browser, '--wire', wire], env: { DISPLAY: display } });
+      const service = await startService({ args: ['--browser', browser, '--wire', wire], env: display.env });
       context.after(async () => {
         await service.stop();
         site.close();
-        xvfb.kill();
+        display.close();
       });
       const client = await service.connect();
       const [task, other] = [client.task(), client.task()];

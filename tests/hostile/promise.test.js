@@ -1,6 +1,6 @@
 // The promise as a property, on pages that fight back: `ok` means that the intended element got exactly the intended
 // input, `actionExecuted:false` that the page got none, and no other element ever gets any.
-// HOSTILE_ACTIONS is the number of actions on each target; HOSTILE_SEED picks them.
+// HOSTILE_ACTIONS is the number of actions on each target; HOSTILE_SEED picks them; HOSTILE_VISIBLE=1 uses a display.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { randomStream } from '../soak/random.js';
@@ -84,4 +84,4 @@ forEachTarget('hostile pages', (world) => {
     // Refusing everything would keep the promise too.
     assert.ok(tally.ok > COUNT / 2, JSON.stringify(tally));
   });
-}, { timeout: Infinity });
+}, { timeout: Infinity, visible: Boolean(process.env.HOSTILE_VISIBLE) });

@@ -1,13 +1,14 @@
 // Runs each test once for every engine and wire.
 import { after, afterEach, before, describe } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
+import { startDisplay } from './display.js';
 import { expectFailures } from './expected-failures.js';
 import { startService, TARGETS } from './service.js';
 import { startSite } from './site.js';
 
 /**
  * Calls `define(world)` inside a suite for each target. The tests of a suite share one service, site and client.
- * `options.args` and `options.env` go to the service; `args` may be a function of the world.
+ * `options.args` and `options.env` go to the service; `args` may be a function of the world. `options.visible` gives it a display.
  */
 export function forEachTarget(title, define, options = {}) {
   for (const target of options.targets ?? TARGETS) {
@@ -38,7 +39,8 @@ export function forEachTarget(title, define, options = {}) {
       before(async () => {
         world.site = await startSite();
         const args = typeof options.args === 'function' ? options.args(world) : (options.args ?? []);
-        world.service = await startService({ args: [...world.flags, ...args], env: options.env });
+        if (options.visible) world.display = await startDisplay();
+        world.service = await startService({ args: [...world.flags, ...args], env: { ...options.env, ...world.display?.env } });
         world.client = await world.service.connect();
         // The last task would leave its pages running beside the later tests.
         if (options.keeper !== false) await world.client.call('keeper', 'start');
@@ -50,6 +52,7 @@ export function forEachTarget(title, define, options = {}) {
       after(async () => {
         await world.service?.stop();
         world.site?.close();
+        world.display?.close();
       });
       define(world);
       assertAllDefined();

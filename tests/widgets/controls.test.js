@@ -73,6 +73,15 @@ widgetTests('component libraries', (test) => {
       await page.refused('fill_form', { fields: [{ label: 'Nickname', value: 'Ann' }] });
     });
 
+    test(`${library}: a toast and a menu give an error when their commands are disabled`, async (page) => {
+      await page.show(source, { refusing: true });
+      for (const [opener, role, name] of [['Delete', 'button', 'Undo'], ['Actions', 'menuitem', 'Archive']]) {
+        await press(page, opener);
+        await page.fails('ELEMENT_DISABLED', 'click_element_by_role', { role, name, timeoutMs: 0 });
+      }
+      await holds(page, {});
+    });
+
     test(`${library}: a snapshot lists every control`, async (page) => {
       await page.show(source);
       const { text } = await page.ok('get_browser_state', { viewportExpansion: -1 });

@@ -115,9 +115,10 @@ impl Action {
         }
         let delivered = match concurrent {
             true => timeout(LAST_WORD_TIMEOUT, witness).await.unwrap_or(false),
-            false => page.tab.has_trace(guard, LAST_WORD_TIMEOUT).await?,
+            false => page.tab.has_trace(guard, LAST_WORD_TIMEOUT).await.unwrap_or(false),
         };
-        if delivered {
+        // A tab that closes takes its evidence along. The receipt says that it has closed.
+        if delivered || page.tab.is_closed() {
             Ok(left_with_it)
         } else if self.count_turned_away(frame).await >= presses.max(1) {
             Err(replaced())

@@ -9,7 +9,7 @@ const options = (names) => names.map((label) => ({ label, value: `id:${label}` }
 const toValue = (label) => (Array.isArray(label) ? label.map(toValue) : `id:${label}`);
 const toLabel = (value) => (Array.isArray(value) ? value.map(toLabel) : value.slice(3));
 
-function Page({ values, set }) {
+function Page({ values, set, refusing }) {
   const [open, setOpen] = useState(false);
   const [toasts, toastHolder] = notification.useNotification();
   const date = useMemo(() => (values.date ? dayjs(values.date) : null), [values.date]);
@@ -34,10 +34,10 @@ function Page({ values, set }) {
       <Modal title="Profile" open={open} okText="Done" onOk={() => setOpen(false)}>
         <Input aria-label="Nickname" value={values.nickname} onChange={(event) => set('nickname')(event.target.value)} />
       </Modal>
-      <Dropdown trigger={['click']} menu={{ items: ['Rename', 'Archive'].map((key) => ({ key, label: key })), onClick: ({ key }) => set('command')(key) }}>
+      <Dropdown trigger={['click']} menu={{ items: ['Rename', 'Archive'].map((key) => ({ key, label: key, disabled: refusing })), onClick: ({ key }) => set('command')(key) }}>
         <Button>Actions</Button>
       </Dropdown>
-      <Button onClick={() => toasts.open({ title: 'Deleted', duration: 0, actions: <Button onClick={() => set('undone')(true)}>Undo</Button> })}>Delete</Button>
+      <Button onClick={() => toasts.open({ title: 'Deleted', duration: 0, actions: <Button disabled={refusing} onClick={() => set('undone')(true)}>Undo</Button> })}>Delete</Button>
       {toastHolder}
     </Form>
   );

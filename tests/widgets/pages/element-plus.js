@@ -17,8 +17,8 @@ definePage((container, refusing) => {
   const field = (label, name, component, props, content) =>
     h(ElFormItem, { label }, () => h(component, { modelValue: values[name], 'onUpdate:modelValue': set(name), ...props }, content));
   const options = (names) => () => names.map((name) => h(ElOption, { label: name, value: name }));
-  const button = (text, onClick) => h(ElButton, { onClick }, () => text);
-  const menu = () => h(ElDropdownMenu, () => ['Rename', 'Archive'].map((command) => h(ElDropdownItem, { command }, () => command)));
+  const button = (text, onClick, disabled) => h(ElButton, { onClick, disabled }, () => text);
+  const menu = () => h(ElDropdownMenu, () => ['Rename', 'Archive'].map((command) => h(ElDropdownItem, { command, disabled: refusing }, () => command)));
   const content = () => [
     field('Country', 'country', ElSelect, {}, options(COUNTRIES)),
     field('Room', 'room', ElSelectV2, { options: ROOMS.map((name) => ({ label: name, value: name })) }),
@@ -31,7 +31,7 @@ definePage((container, refusing) => {
     button('Edit profile', () => (open.value = true)),
     h(ElDialog, { title: 'Profile', modelValue: open.value }, () => [field('Nickname', 'nickname', ElInput), button('Done', () => (open.value = false))]),
     h(ElDropdown, { trigger: 'click', onCommand: set('command') }, { default: () => button('Actions'), dropdown: menu }),
-    button('Delete', () => ElNotification({ title: 'Deleted', duration: 0, message: button('Undo', () => set('undone')(true)) })),
+    button('Delete', () => ElNotification({ title: 'Deleted', duration: 0, message: button('Undo', () => set('undone')(true), refusing) })),
   ];
   const app = createApp({ render: () => h(ElForm, { style: 'width: 400px' }, content) });
   app.mount(container);

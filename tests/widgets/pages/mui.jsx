@@ -8,7 +8,7 @@ import { defineReactPage } from './harness-react.jsx';
 
 const items = (names) => names.map((name) => <MenuItem key={name} value={name}>{name}</MenuItem>);
 
-function Page({ values, set }) {
+function Page({ values, set, refusing }) {
   const [open, setOpen] = useState(null);
   const [anchor, setAnchor] = useState(null);
   const date = useMemo(() => (values.date ? dayjs(values.date) : null), [values.date]);
@@ -34,10 +34,10 @@ function Page({ values, set }) {
       </Dialog>
       <Button aria-haspopup="menu" onClick={(event) => setAnchor(event.currentTarget)}>Actions</Button>
       <Menu open={anchor !== null} anchorEl={anchor} onClose={() => setAnchor(null)}>
-        {['Rename', 'Archive'].map((name) => <MenuItem key={name} onClick={() => { set('command')(name); setAnchor(null); }}>{name}</MenuItem>)}
+        {['Rename', 'Archive'].map((name) => <MenuItem key={name} disabled={refusing} onClick={() => { set('command')(name); setAnchor(null); }}>{name}</MenuItem>)}
       </Menu>
       <Button onClick={() => setOpen('toast')}>Delete</Button>
-      <Snackbar open={open === 'toast'} message="Deleted" action={<Button onClick={() => set('undone')(true)}>Undo</Button>} />
+      <Snackbar open={open === 'toast'} message="Deleted" action={<Button disabled={refusing} onClick={() => set('undone')(true)}>Undo</Button>} />
     </Stack>
   );
 }

@@ -20,7 +20,7 @@ const STYLES = `
 
 const list = (names) => <ListBox>{names.map((name) => <ListBoxItem key={name} id={name}>{name}</ListBoxItem>)}</ListBox>;
 
-function Page({ values, set }) {
+function Page({ values, set, refusing }) {
   const [toasts] = useState(() => new ToastQueue());
   const date = useMemo(() => (values.date ? parseDate(values.date) : null), [values.date]);
   const select = (label, name, content, props) => (
@@ -66,14 +66,14 @@ function Page({ values, set }) {
       </DialogTrigger>
       <MenuTrigger>
         <Button>Actions</Button>
-        <Popover><Menu onAction={set('command')}>{['Rename', 'Archive'].map((name) => <MenuItem key={name} id={name}>{name}</MenuItem>)}</Menu></Popover>
+        <Popover><Menu onAction={set('command')}>{['Rename', 'Archive'].map((name) => <MenuItem key={name} id={name} isDisabled={refusing}>{name}</MenuItem>)}</Menu></Popover>
       </MenuTrigger>
       <Button onPress={() => toasts.add('Deleted')}>Delete</Button>
       <ToastRegion queue={toasts}>
         {({ toast }) => (
           <Toast toast={toast}>
             <ToastContent><Text slot="title">{toast.content}</Text></ToastContent>
-            <Button onPress={() => set('undone')(true)}>Undo</Button>
+            <Button isDisabled={refusing} onPress={() => set('undone')(true)}>Undo</Button>
           </Toast>
         )}
       </ToastRegion>
