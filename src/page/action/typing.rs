@@ -23,13 +23,14 @@ const MAX_PIECE_KEYS: usize = 64;
 
 /// What a guard is to expect; `Keys` in key-guard.js says what each means.
 #[derive(Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Keys {
     pub count: usize,
     pub text: bool,
     pub content: bool,
     pub sensitive: bool,
     pub resumed: bool,
-    pub patient: bool,
+    pub awaits_move: bool,
     /// How many characters of the text have arrived before.
     #[serde(skip)]
     pub typed: usize,
@@ -92,7 +93,7 @@ impl Action {
 
     /// Says whether a field that is being filled holds its text afterwards.
     pub(super) async fn type_as(&mut self, text: &str, delay: Option<Duration>, how: Keys) -> Result<bool> {
-        let mut how = Keys { text: true, patient: true, sensitive: self.sensitive || self.focused.password, ..how };
+        let mut how = Keys { text: true, awaits_move: true, sensitive: self.sensitive || self.focused.password, ..how };
         let progress = self.dom.progress.clone();
         let typing = async {
             self.type_pieces(text, delay, &mut how).await.map_err(|error| match error.effect {
@@ -124,7 +125,7 @@ impl Action {
             (held, how.resumed) = (outcome.held, true);
             if outcome.verdict == Verdict::Full {
                 // A field that is still full once the page has settled is left to refuse the rest.
-                (how.typed, how.patient) = (how.typed + outcome.keys, outcome.keys > 0);
+                (how.typed, how.awaits_move) = (how.typed + outcome.keys, outcome.keys > 0);
                 self.resume_after_settling().await?;
                 continue;
             }

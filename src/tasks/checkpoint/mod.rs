@@ -41,7 +41,7 @@ const COOKIE_TIMEOUT: Duration = Duration::from_secs(8);
 /// As long as a command, since giving up on a page may end a browser whose tasks take turns.
 const PAGE_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long a reply may wait for a checkpoint.
-const PATIENCE: Duration = Duration::from_secs(1);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Checkpoint {
     file: PathBuf,
@@ -192,7 +192,7 @@ impl Task {
         self.feature::<Unsaved>().0.store(true, Ordering::Relaxed);
         // Where calls take turns, the next command would wait for it in any case.
         if let Some(saving) = self.catch_up().filter(|_| !self.browser.backend.capabilities.concurrent) {
-            let _ = timeout(PATIENCE, saving).await;
+            let _ = timeout(REPLY_TIMEOUT, saving).await;
         }
     }
 
@@ -209,7 +209,7 @@ impl Task {
         if !self.browser.backend.capabilities.concurrent && !self.feature::<Unsaved>().0.load(Ordering::Relaxed) {
             return Ok(());
         }
-        timeout(PATIENCE, self.begin_checkpoint()).await.unwrap_or(Ok(()))
+        timeout(REPLY_TIMEOUT, self.begin_checkpoint()).await.unwrap_or(Ok(()))
     }
 
     fn begin_checkpoint(self: &Arc<Self>) -> impl Future<Output = Result<()>> + use<> {

@@ -20,7 +20,7 @@ import { boxOf, isLaidOut } from './visibility.js';
  * @property {boolean} [content] A line break is content, for which no key handler runs.
  * @property {boolean} [sensitive]
  * @property {boolean} [resumed] They go on from the last keys.
- * @property {boolean} [patient] Hold them back from a full field, which may be about to pass the focus on.
+ * @property {boolean} [awaitsMove] Hold them back from a full field, which may be about to pass the focus on.
  */
 
 const MODIFIERS = ['Shift', 'Control', 'Alt', 'Meta'];
@@ -149,7 +149,7 @@ export class KeyGuard extends Guard {
     const { field, begun } = this.typing;
     if (['Tab', 'Enter'].includes(key) || !holdsTypedValue(field)) return false;
     if (isDisabled(field) || isReadOnly(field)) this.refuse('strayed', `${mention(field)} takes no text now`);
-    else if (this.keys.patient && begun && isFull(field) && field.selectionStart === field.selectionEnd) this.refuse('full');
+    else if (this.keys.awaitsMove && begun && isFull(field) && field.selectionStart === field.selectionEnd) this.refuse('full');
     return this.refusal !== undefined;
   }
 

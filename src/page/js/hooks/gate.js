@@ -16,7 +16,7 @@ const GUARD_LIFETIME = 10_000;
 const [OPEN_MESSAGE, CLOSE_MESSAGE] = ['tabwire.open', 'tabwire.close'];
 
 const { defineProperty } = Object;
-const { CustomEvent, DataTransfer, ClipboardEvent } = window;
+const { ClipboardEvent } = window;
 
 let opensAt = 0;
 let guardedUntil = 0;

@@ -4,7 +4,7 @@ import { answer } from '../shared/answer.js';
 import { builtins } from '../shared/builtins.js';
 import { CONNECT_EVENT, openChannel } from '../shared/channel.js';
 import { dispatchEdits, pageTitle, selectIn, valueProperty } from '../shared/elements.js';
-import { composedPath, execCommand, listen, matchesCss, native, queryDescendants, querySelectorAll, shadowRootOf, unlisten } from '../shared/natives.js';
+import { composedPath, listen, matchesCss, native, queryDescendants, querySelectorAll, shadowRootOf, unlisten } from '../shared/natives.js';
 import { scriptsDisabled } from '../shared/timers.js';
 import { aimedElement, describeFocus, scrollPane } from './aim.js';
 import { action } from './causes.js';
@@ -35,7 +35,6 @@ const libraries = {
     countTurnedAway,
     offerClipboard,
     aimedElement: (/** @type {{point: Point | null}} */ { point }) => aimedElement(point),
-    insertText: (/** @type {{text: string}} */ { text }) => execCommand(document, 'insertText', false, text),
     describePage: () => ({ url: pageUrl(), title: pageTitle() }),
   },
 };

@@ -4,7 +4,6 @@
 import { dispatch } from '../shared/natives.js';
 
 const TRACE = 'tabwire:trace';
-const { CustomEvent } = window;
 const warn = console.warn.bind(console);
 
 /** @param {number} id a guard's */

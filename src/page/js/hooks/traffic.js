@@ -6,7 +6,7 @@ import { bareUrl } from './format.js';
 /** @type {Map<object, string>} */
 const inFlight = new Map();
 let requestsBegun = 0;
-export const trackedFromStart = document.readyState === 'loading' && !document.body;
+const trackedFromStart = document.readyState === 'loading' && !document.body;
 
 /** @param {object} request @param {unknown} resource */
 export function beginRequest(request, resource) {
