@@ -2,9 +2,8 @@
 // so that an element which has come to stand for another record is not taken for the one that was meant.
 
 import { parentOf } from '../shared/elements.js';
-import { firstChildOf, getAttribute, nextElementSiblingOf, nextSiblingOf, nodeTypeOf, nodeValueOf, tagOf } from '../shared/natives.js';
+import { firstChildOf, getAttribute, nextElementSiblingOf, nextSiblingOf, nodeTypeOf, nodeValueOf, parentElementOf, previousElementSiblingOf, tagOf } from '../shared/natives.js';
 import { memoized } from './cache.js';
-import { isElement } from './tree.js';
 
 /** How far above a control its row may be. */
 const MAX_DEPTH = 6;
@@ -26,8 +25,9 @@ function readTexts(element, visit) {
   const read = (parent) => {
     for (let node = firstChildOf(parent); node; node = nextSiblingOf(node)) {
       if (budget-- === 0) return true;
-      const text = nodeTypeOf(node) === 3 ? nodeValueOf(node)?.trim() : '';
-      if (text ? visit(text) : isElement(node) && read(node)) return true;
+      const type = nodeTypeOf(node);
+      const text = type === 3 ? nodeValueOf(node)?.trim() : '';
+      if (text ? visit(text) : type === 1 && read(node)) return true;
     }
     return false;
   };
@@ -47,18 +47,27 @@ const keyOf = memoized((/** @type {Element} */ row) => {
   return key || (getAttribute(row, 'aria-label') ?? '');
 });
 
-/** The element and its near ancestors, where they stand beside their like. @param {Element} element */
-function rowsAround(element) {
+/**
+ * The element and its near ancestors, where they stand beside their like.
+ * @param {Element} element
+ * @param {Set<Element>} [seen] Elements to stop at, to which the visited ones are added.
+ */
+function rowsAround(element, seen) {
   const rows = [];
-  for (let [row, depth] = [/** @type {Element | null} */ (element), 0]; row && depth < MAX_DEPTH; row = parentOf(row), depth++) {
+  /** @type {Element | null} */
+  let row = element;
+  for (let depth = 0; row && depth < MAX_DEPTH && !seen?.has(row); depth++) {
+    seen?.add(row);
     if (hasTwin(row)) rows.push(row);
+    row = parentElementOf(row) ?? parentOf(row);
   }
   return rows;
 }
 
 const hasTwin = memoized((/** @type {Element} */ row) => {
-  const isTwin = (/** @type {Element | null} */ other) => other !== null && tagOf(other) === tagOf(row);
-  return isTwin(nextElementSiblingOf(row)) || isTwin(row.previousElementSibling);
+  const tag = tagOf(row);
+  const isTwin = (/** @type {Element | null} */ other) => other !== null && tagOf(other) === tag;
+  return isTwin(nextElementSiblingOf(row)) || isTwin(previousElementSiblingOf(row));
 });
 
 /** How a list's rows have changed since they were shown. */
@@ -93,7 +102,8 @@ export const isRecycled = (element) => rowsAround(element).some(isRowRecycled);
 
 /** @param {Element[]} controls those that a snapshot has shown */
 export function rememberRows(controls) {
-  for (const row of new Set(controls.flatMap(rowsAround))) shown.set(row, { key: keyOf(row), style: getAttribute(row, 'style') });
+  const seen = new Set();
+  for (const row of controls.flatMap((control) => rowsAround(control, seen))) shown.set(row, { key: keyOf(row), style: getAttribute(row, 'style') });
 }
 
 /**

@@ -6,6 +6,9 @@ import { builtins, inPageWorld } from './builtins.js';
 const { HTMLFormElement, Object, Proxy, Reflect, originalMethods } = builtins;
 const { apply, get, getPrototypeOf } = Reflect;
 
+/** Firefox's isolated world lets no name hide a member, and is slow to tell what an object is. */
+const seesThroughXrays = !inPageWorld && 'wrappedJSObject' in window;
+
 /** @type {ProxyHandler<Node>} */
 const INHERITED_MEMBERS = {
   get(node, name) {
@@ -19,6 +22,7 @@ const INHERITED_MEMBERS = {
  * @param {any} value
  */
 export function unshadowed(value) {
+  if (seesThroughXrays) return value;
   return value === document || value instanceof HTMLFormElement ? new Proxy(value, INHERITED_MEMBERS) : value;
 }
 
