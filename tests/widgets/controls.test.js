@@ -21,6 +21,12 @@ const ordered = (state) => ({ ...state, toppings: state.toppings.toSorted(), ext
 const press = (page, name) => page.ok('click_element_by_role', { role: 'button', name });
 
 widgetTests('component libraries', (test) => {
+  test('React Aria: the slider commits its value, as after a drag', async (page) => {
+    await page.show(LIBRARIES['React Aria']);
+    await page.fill('Volume', 73);
+    assert.equal(await page.run('window.committedVolume'), 73);
+  });
+
   for (const [library, source] of Object.entries(LIBRARIES)) {
     const holds = async (page, changes) => assert.deepEqual(ordered(await page.state()), { ...INITIAL, ...changes });
 

@@ -49,7 +49,7 @@ function Page({ values, set, refusing }) {
         <Label>Arrival</Label>
         <Group><DateInput>{(segment) => <DateSegment segment={segment} />}</DateInput><Button>▼</Button></Group>
       </DatePicker>
-      <Slider value={values.volume} onChange={set('volume')}>
+      <Slider value={values.volume} onChange={set('volume')} onChangeEnd={(volume) => (window.committedVolume = volume)}>
         <Label>Volume</Label>
         <SliderTrack><SliderThumb /></SliderTrack>
       </Slider>

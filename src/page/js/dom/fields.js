@@ -3,7 +3,7 @@
 import { dispatchEdits, focusedElement } from '../shared/elements.js';
 import { hooks } from '../shared/hooks.js';
 import { clearCaches } from './cache.js';
-import { fillMethod, holdsTypedValue } from './controls.js';
+import { faceOf, fillMethod, holdsTypedValue } from './controls.js';
 import { mention } from './describe.js';
 import { notReady } from './not-ready.js';
 import { isEditingHost } from './roles.js';
@@ -124,7 +124,9 @@ export function stepTo(input, value) {
     upFirst = input.value !== value;
   }
   setValueSilently(input, value);
-  return relayKeys(input, upFirst ? ['ArrowUp', 'ArrowDown'] : ['ArrowDown', 'ArrowUp'], correct);
+  const keys = relayKeys(input, upFirst ? ['ArrowUp', 'ArrowDown'] : ['ArrowDown', 'ArrowUp'], correct);
+  // A slider that the page draws may commit its value only after keys that it has heard itself.
+  return faceOf(input) === input ? keys : [...keys, ...keys];
 }
 
 /**

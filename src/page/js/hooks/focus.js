@@ -33,7 +33,8 @@ function fireDeferredChange() {
 function onChange(event) {
   const field = composedPath(event)[0];
   if (field === deferredChange) deferredChange = null;
-  if (!isWindowLoss(event) || !isTextField(field)) return;
+  // Dates and times fire it with each key, and so never because the focus has gone.
+  if (!isWindowLoss(event) || !isTextField(field) || /date|time/.test(Reflect.get(field, 'type'))) return;
   deferredChange = field;
   event.stopImmediatePropagation();
 }
