@@ -20,6 +20,7 @@ const DOCUMENT_GONE: &[&str] = &[
     "Session with given id not found",
     "Promise was collected",
     "No frame for given id",
+    "does not belong to the document",
     // Firefox's own code trips over a document that is being torn down.
     "evalInSandbox",
     "dead object",

@@ -44,6 +44,8 @@ class PressGuard extends Guard {
   /** @type {{hit: Element, control: Element, caption: string, box: DOMRect, states: string, awaitsClick: boolean} | undefined} */
   #pressed;
   #presses = 0;
+  /** @type {Element | null} What is at the point, if it may have a closed shadow tree. */
+  host = null;
   /** A listener has cancelled the press, as those do that act on it. */
   #isPressTaken = false;
   #gotFocus = false;
@@ -74,6 +76,12 @@ class PressGuard extends Guard {
   #refuse(state, detail) {
     [this.#state, this.#detail] = [state, detail];
     return BLOCK;
+  }
+
+  /** A frame in a closed shadow tree shows its click only by taking the focus, or by having its host removed. */
+  #wentToHiddenFrame() {
+    const { host } = this;
+    return host !== null && (host === focusedElement() || (!host.isConnected && !host.hasChildNodes()));
   }
 
   #isUnderPointer() {
@@ -191,9 +199,7 @@ class PressGuard extends Guard {
     if (this.press.clicks === 0) return this.#isUnderPointer() ? { verdict: 'delivered' } : { verdict: 'stopped', detail: 'it left the pointer' };
     // A disabled control gets no mouse events.
     if (!this.anywhere && target && isDisabled(target)) return { verdict: state === 'aimed' ? 'stopped' : 'slipped', detail: 'it was disabled' };
-    // A frame in a closed shadow tree shows its click only by taking the focus.
-    const hit = state === 'aimed' ? elementAt(this.point) : null;
-    if (state === 'aimed') return { verdict: hit && hit === focusedElement() && mayHideFrame(hit) ? 'delivered' : 'unseen' };
+    if (state === 'aimed') return { verdict: this.#wentToHiddenFrame() ? 'delivered' : 'unseen' };
     // No click follows a press whose element has been redrawn.
     const isRedrawn = !this.anywhere && !this.#pressed?.hit.isConnected && !(state === 'released' && this.#hasMadeWay());
     return isRedrawn ? { verdict: 'slipped', detail: 'it was redrawn' } : { verdict: 'delivered' };
@@ -219,6 +225,7 @@ export function guardPoint({ point, press }) {
   const hit = elementAt(point);
   const { clientWidth, clientHeight } = document.scrollingElement ?? document.documentElement;
   const isOnScrollBar = point.x >= clientWidth || point.y >= clientHeight;
+  guard.host = hit && mayHideFrame(hit) ? hit : null;
   guard.goBlindIf(!hit || isOnScrollBar || isOpaque(hit) || hit.matches(':disabled'));
   return guard.id;
 }
