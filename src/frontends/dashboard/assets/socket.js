@@ -57,6 +57,10 @@ export function rememberToken(token) {
   sessionStorage.setItem(TOKEN_KEY, token);
 }
 
+/** Firefox closes the socket of a page that is being left, which is no failure to report. */
+let leaving = false;
+addEventListener('beforeunload', () => (leaving = true));
+
 export function connect() {
   const url = new URL('ws', location.href);
   const token = sessionStorage.getItem(TOKEN_KEY);
@@ -73,8 +77,9 @@ export function connect() {
     awaited.delete(message.requestId);
   };
   socket.onclose = async () => {
-    for (const resolve of awaited.values()) resolve({ ok: false, msg: 'The connection was lost; the command may have run.' });
+    if (!leaving) for (const resolve of awaited.values()) resolve({ ok: false, msg: 'The connection was lost; the command may have run.' });
     awaited.clear();
+    leaving = false;
     emit('lost');
     // A WebSocket does not tell why it was refused, but a plain request to its URL does.
     const refusal = await fetch(url).catch(() => undefined);
