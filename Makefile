@@ -10,7 +10,7 @@ TABWIRE = target/release/tabwire
 
 export PATH := $(CURDIR)/drivers/.local/bin:$(PATH)
 
-.PHONY: run test test-remote test-grid test-install test-hostile soak fuzz lint docs bundle bench bench-peers demo dist browsers release test-build
+.PHONY: run test test-all test-remote test-grid test-install test-hostile soak fuzz lint docs bundle bench bench-peers demo dist browsers release test-build
 
 run: browsers release
 	$(TABWIRE) serve $(ARGS)
@@ -20,6 +20,10 @@ test: test-build
 	$(NODE_TEST) tests/page/*.test.js
 	$(NODE_TEST) $(TESTS)
 	$(if $(LOAD_TESTS),$(NODE_TEST) --test-concurrency=1 $(LOAD_TESTS))
+
+# Also the slow suites that `make test` runs on BiDi alone.
+test-all:
+	$(MAKE) test TEST_TARGETS=chrome-bidi,chrome-classic,firefox-bidi,firefox-classic
 
 test-remote test-grid: test-%: test-build
 	node tests/support/elsewhere/run.js $* $(NODE_TEST) $(CORE_TESTS)

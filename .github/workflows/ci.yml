@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [ci/check.sh, make test-remote, make test-grid, make test-install]
+        command: [ci/check.sh, make test-all, make test-hostile, make test-remote, make test-grid, make test-install]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4

@@ -1,6 +1,7 @@
 // Lists, checkboxes and sliders that pages draw themselves. Real libraries' controls are in tests/widgets.
 import assert from 'node:assert/strict';
 import { pageTests } from '../support/page-tests.js';
+import { BIDI_FIRST } from '../support/suite.js';
 
 const read = async (page, body) => (await page.ok('execute_js', { body })).result;
 const fill = (page, label, value, params) => page.ok('fill_form', { fields: [{ label, value }], ...params });
@@ -232,4 +233,4 @@ pageTests('choosing', (test) => {
     await page.ok('fill_form', { fields: [{ label: 'Town', value: 'Quito' }, ...fields] });
     assert.equal(await read(page, 'town.value'), 'Lima');
   });
-});
+}, BIDI_FIRST);

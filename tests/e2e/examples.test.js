@@ -10,7 +10,7 @@ import WebSocket, { WebSocketServer } from 'ws';
 import { workspace } from '../support/cli.js';
 import { colourAt } from '../support/pixels.js';
 import { BINARY } from '../support/service.js';
-import { forEachTarget } from '../support/suite.js';
+import { BIDI_FIRST, forEachTarget } from '../support/suite.js';
 
 const inRepo = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const EXAMPLES = { 'client.py': inRepo('target/venv/bin/python'), 'client.js': process.execPath, 'Client.java': 'java' };
@@ -75,4 +75,4 @@ forEachTarget('examples', (world) => {
     await world.client.event(({ event }) => event === 'dialog');
     for (const event of world.client.events) assertFits('event', event);
   });
-}, { keeper: false, args: (world) => ['--warm', world.browser] });
+}, { ...BIDI_FIRST, keeper: false, args: (world) => ['--warm', world.browser] });

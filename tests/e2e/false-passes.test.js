@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test as plainTest } from 'node:test';
 import { workspace } from '../support/cli.js';
-import { forEachTarget } from '../support/suite.js';
+import { BIDI_FIRST, forEachTarget } from '../support/suite.js';
 
 plainTest('a flag that --server would ignore is refused', async () => {
   const { tabwire } = workspace({ 's.yaml': '- reload' });
@@ -69,4 +69,4 @@ forEachTarget('false passes', (world) => {
     await task.call('click_element_by_selector', { selector: '#big' });
     assert.deepEqual((await task.call('close')).lostDownloads, ['big.bin']);
   });
-});
+}, BIDI_FIRST);

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { ACCOUNT, signInSite } from '../support/live.js';
 import { decode } from '../support/pixels.js';
 import { startService } from '../support/service.js';
-import { eventually, forEachTarget } from '../support/suite.js';
+import { BIDI_FIRST, eventually, forEachTarget } from '../support/suite.js';
 
 const TOKEN = 'to+ken/1=';
 const VIEWPORT = { width: 1280, height: 800 };
@@ -137,4 +137,4 @@ forEachTarget('the page', (world) => {
     const foreign = await user.js('performance.getEntriesByType("resource").map(({ name }) => name).filter((name) => !name.startsWith(origin) && !name.startsWith("data:"))');
     assert.deepEqual([errors, foreign], [[], []]);
   });
-});
+}, BIDI_FIRST);

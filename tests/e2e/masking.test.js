@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { workspace } from '../support/cli.js';
 import { colourAt } from '../support/pixels.js';
-import { forEachTarget } from '../support/suite.js';
+import { BIDI_FIRST, forEachTarget } from '../support/suite.js';
 
 forEachTarget('masking', (world) => {
   const { test } = world;
@@ -78,4 +78,4 @@ forEachTarget('masking', (world) => {
     const colours = await Promise.all([[250, 100], [250, 175], [550, 175], [550, 100]].map(([x, y]) => colourAt(picture, x, y)));
     assert.deepEqual(colours.map((colour) => colour === 'white'), [false, false, false, true]);
   });
-});
+}, BIDI_FIRST);

@@ -7,7 +7,7 @@ import { before, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { Player } from '../miniwob/player.js';
 import { solvers } from '../miniwob/solvers.js';
-import { forEachTarget } from '../support/suite.js';
+import { BIDI_FIRST, forEachTarget } from '../support/suite.js';
 
 const SEEDS = process.env.MINIWOB_SEEDS?.split(',');
 /** In this episode the suggestions open under the resting pointer, and the wanted one is not the first. */
@@ -52,4 +52,4 @@ forEachTarget('MiniWoB', (world) => {
       }
     });
   }
-});
+}, BIDI_FIRST);

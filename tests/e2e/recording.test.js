@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { workspace } from '../support/cli.js';
-import { forEachTarget } from '../support/suite.js';
+import { BIDI_FIRST, forEachTarget } from '../support/suite.js';
 
 // Each visit shifts the page, so neither an index nor a point would hit the same control twice.
 const signUp = (visit) => `<!doctype html><title>Sign up</title><body style="margin:0">${'<button style="display:block;height:50px">Advert</button>'.repeat(visit)}
@@ -71,4 +71,4 @@ forEachTarget('recording', (world) => {
     assert.deepEqual(JSON.parse(text).steps[1], { mouse_click: { x: 30, y: 40 } });
     assert.match(warnings.join(), /^step 2 keeps its coordinates/);
   });
-}, { keeper: false, env: { API_KEY: 'hunter4-key' }, args: (world) => ['--secret', `API_KEY=${world.site.a}`] });
+}, { ...BIDI_FIRST, keeper: false, env: { API_KEY: 'hunter4-key' }, args: (world) => ['--secret', `API_KEY=${world.site.a}`] });

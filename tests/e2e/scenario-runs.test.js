@@ -7,7 +7,7 @@ import { colourAt } from '../support/pixels.js';
 import { descendants, survivors } from '../support/processes.js';
 import { BINARY, TARGETS } from '../support/service.js';
 import { startSite } from '../support/site.js';
-import { eventually, forEachTarget } from '../support/suite.js';
+import { BIDI_FIRST, eventually, forEachTarget } from '../support/suite.js';
 
 const EXAMPLES = fileURLToPath(new URL('../../examples/scenarios', import.meta.url));
 const PAINT = /^rgb\([67]\d,/;
@@ -110,7 +110,7 @@ forEachTarget('scenario runs', (world) => {
     const { status, all } = await workspace(files).tabwire(['run', '.', ...against(), '--jobs', '2']);
     assert.equal(status, 0, all);
   });
-}, { keeper: false, env: { API_KEY: 'hunter4-key' }, args: (world) => ['--warm', world.browser, '--secret', `API_KEY=${world.site.a}`] });
+}, { ...BIDI_FIRST, keeper: false, env: { API_KEY: 'hunter4-key' }, args: (world) => ['--warm', world.browser, '--secret', `API_KEY=${world.site.a}`] });
 
 const browsers = [...new Set(TARGETS.map(({ browser }) => browser))];
 

@@ -29,6 +29,6 @@ function pageOf(world) {
 }
 
 /** Calls `define(test)` for each target, where a test's body gets the page. */
-export function pageTests(title, define) {
-  forEachTarget(title, (world) => define((name, body) => world.test(name, () => body(pageOf(world)))));
+export function pageTests(title, define, options) {
+  forEachTarget(title, (world) => define((name, body) => world.test(name, () => body(pageOf(world)))), options);
 }

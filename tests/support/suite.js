@@ -6,6 +6,9 @@ import { expectFailures } from './expected-failures.js';
 import { startService, TARGETS } from './service.js';
 import { startSite } from './site.js';
 
+/** For a slow suite that has little to do with the wire. It runs on classic only when `TEST_TARGETS` names that. */
+export const BIDI_FIRST = { targets: TARGETS.filter(({ wire }) => wire === 'bidi' || process.env.TEST_TARGETS) };
+
 /**
  * Calls `define(world)` inside a suite for each target. The tests of a suite share one service, site and client.
  * `options.args` and `options.env` go to the service; `args` may be a function of the world. `options.visible` gives it a display.

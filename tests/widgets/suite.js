@@ -5,14 +5,10 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } 
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
-import { TARGETS } from '../support/service.js';
-import { forEachTarget } from '../support/suite.js';
+import { BIDI_FIRST, forEachTarget } from '../support/suite.js';
 
 const HERE = fileURLToPath(new URL('.', import.meta.url));
 const CACHE = join(HERE, '../../target/widgets');
-
-/** The libraries are slow to load, so classic WebDriver runs only when `TEST_TARGETS` names it. */
-const targets = TARGETS.filter(({ wire }) => wire === 'bidi' || process.env.TEST_TARGETS);
 
 /** The folder with a page's bundle, which is built again when any of its sources has changed. */
 function bundled(source) {
@@ -77,5 +73,5 @@ export function widgetTests(title, define) {
     let page;
     define((name, body) => world.test(name, () => body((page ??= pageOf(world)))));
   };
-  forEachTarget(title, defineFor, { targets });
+  forEachTarget(title, defineFor, BIDI_FIRST);
 }
