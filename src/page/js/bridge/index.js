@@ -34,6 +34,8 @@ export const bridge = {
   native,
   listen,
   parse: JSON.parse,
+  /** The hooks would not answer the bridge otherwise. */
+  scriptsDisabled: false,
   /** @type {(call: () => unknown, maxChars: number) => Promise<string> | string} `~` if the hooks do not answer. */
   run: (call, maxChars) => (connect() ? answer(call, maxChars) : '~'),
   /** @type {(aim: {point: Point | null, guarded: boolean}) => {frameOrigin: Point | null}} */

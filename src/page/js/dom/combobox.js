@@ -6,7 +6,7 @@ import { takeFocus } from './fields.js';
 import { notReady } from './not-ready.js';
 import { optionText } from './options.js';
 import { Popup } from './popup.js';
-import { addingKey, click, press, SETTLE } from './procedures.js';
+import { commandKey, click, press, SETTLE } from './procedures.js';
 import { reveal } from './scroll.js';
 import { tidy } from './strings.js';
 import { LOST } from './successor.js';
@@ -124,7 +124,7 @@ class Choice {
       if (!this.#names.includes(name)) this.#names.push(name);
     }
     if (list.multiple && list.standing && this.#names.some((name) => list.chosen(this.#names).includes(name))) {
-      if (this.#missing().length > 0) this.#modifier = addingKey();
+      if (this.#missing().length > 0) this.#modifier = commandKey();
       for (const name of this.#missing()) yield* this.#set(name, true);
     }
     return true;
@@ -150,7 +150,7 @@ class Choice {
       if ((yield* this.#set(name, false)) !== null) {
         if (!list.standing || !list.multiple || (this.#missing().length === 0 && !others().includes(name))) continue;
         // The click replaced the selection.
-        this.#modifier = addingKey();
+        this.#modifier = commandKey();
         for (const lost of this.#missing()) yield* this.#set(lost, true);
         yield* this.#set(name, false);
       } else {

@@ -10,6 +10,7 @@ import { isEditor, surfaceOf } from './editors.js';
 import { acceptedValue, caretToEnd, stepTo, takeFocus } from './fields.js';
 import { beginTyping, isCodeBox, KeyGuard } from './key-guard.js';
 import { notReady } from './not-ready.js';
+import { commandKey } from './procedures.js';
 import { Fill } from './read-back.js';
 import { isDisabled, isReadOnly } from './roles.js';
 import { attr, isInput } from './tree.js';
@@ -18,8 +19,7 @@ import { attr, isInput } from './tree.js';
 /** @typedef {Generator<Step, void>} Steps */
 
 const MAX_TYPED = 200;
-const COMMAND = navigator.platform.startsWith('Mac') ? 'Meta' : 'Control';
-const SELECT_ALL = [COMMAND, 'a'];
+const selectAll = () => [commandKey(), 'a'];
 
 /** @type {(guard: KeyGuard, ...chords: string[][]) => Step} */
 const press = (guard, ...chords) => ({ step: 'press', chords, guard: guard.id });
@@ -89,7 +89,7 @@ class CopyGuard extends KeyGuard {
 }
 
 /** @type {(fill: Fill) => Step} */
-const copy = (fill) => press(new CopyGuard(fill), SELECT_ALL, ['ArrowRight']);
+const copy = (fill) => press(new CopyGuard(fill), selectAll(), ['ArrowRight']);
 
 /** Rich text editors join the lines of plain text as they see fit, and keep those of paragraphs. @param {string} text */
 function asParagraphs(text) {
@@ -103,11 +103,11 @@ function* fillEditor(fill) {
   /** @type {(carrier: 'beforeinput' | 'paste' | null, html?: string) => Generator<Step, boolean>} Whether the page took it. */
   function* replace(carrier, html) {
     // In an empty block, the shortcut would select the blocks around it too.
-    const first = surfaceOf(fill.field) || rawValue(fill.field) !== '' ? [SELECT_ALL] : [];
+    const first = surfaceOf(fill.field) || rawValue(fill.field) !== '' ? [selectAll()] : [];
     const [typing, count] = [aimAt(fill, deselect), first.length + 1];
     const guard = carrier ? new EditGuard(typing, count, carrier, { text, html }) : new KeyGuard(typing, { count, text: true });
     fill.copied = undefined;
-    yield press(guard, ...first, carrier === 'paste' ? [COMMAND, 'v'] : [carrier ? carrierKey(fill) : 'Backspace']);
+    yield press(guard, ...first, carrier === 'paste' ? [commandKey(), 'v'] : [carrier ? carrierKey(fill) : 'Backspace']);
     const made = !(guard instanceof EditGuard) || guard.made;
     if (made) yield copy(fill);
     return made;

@@ -2,7 +2,7 @@
 
 import { JUDGE_EVENT, PASS } from '../shared/gate.js';
 import { hooks } from '../shared/hooks.js';
-import { composedPath, dispatch } from '../shared/natives.js';
+import { composedPath } from '../shared/natives.js';
 import { clearCaches, framesDrawn } from './cache.js';
 
 /**
@@ -14,8 +14,6 @@ import { clearCaches, framesDrawn } from './cache.js';
  * @property {boolean} [held] The field that is being filled holds its text.
  * @property {Point} [shift] How far the pressed element has moved.
  */
-
-const PROBE_EVENT = 'tabwire.probe';
 
 /** @type {Guard | null} */
 let current = null;
@@ -31,7 +29,7 @@ export class Guard {
   /** @type {Promise<boolean>} */
   delivery = new Promise((resolve) => (this.#tell = resolve));
   /** The input passes no listener of this window, so nothing can be known of it. */
-  blind = false;
+  blind = hooks.scriptsDisabled;
 
   /** Takes the place of any earlier guard. */
   constructor() {
@@ -44,10 +42,6 @@ export class Guard {
       hooks.rule(this.judge(JSON.parse(event.detail), target));
       clearCaches();
     });
-    // A document whose scripts are disabled calls no listener.
-    this.blind = true;
-    this.listen(window, PROBE_EVENT, () => (this.blind = false));
-    dispatch(window, new Event(PROBE_EVENT));
     hooks.setGuarded(true);
   }
 

@@ -48,8 +48,8 @@ export const press = (key, times = 1) => ({ kind: 'press', keys: Array(times).fi
 /** Lets the page answer what the procedure itself did. @type {Move} */
 export const SETTLE = { kind: 'settle' };
 
-/** The key that adds to a selection. */
-export const addingKey = () => (navigator.platform.startsWith('Mac') ? 'Meta' : 'Control');
+/** The modifier of shortcuts, which also adds to a selection. */
+export const commandKey = () => (navigator.platform.startsWith('Mac') ? 'Meta' : 'Control');
 
 /**
  * Keeps a judge until the service has asked it for the last time. The control may be replaced by then, so it is asked

@@ -5,7 +5,7 @@ import { clearCaches } from './cache.js';
 import { endKeyRelay, relayKeys, takeFocus } from './fields.js';
 import { notReady } from './not-ready.js';
 import { findOption, optionText } from './options.js';
-import { addingKey, click, press, reach, SETTLE } from './procedures.js';
+import { commandKey, click, press, reach, SETTLE } from './procedures.js';
 import { judgeOf, Trail } from './successor.js';
 import { isDropdown, styleOf } from './visibility.js';
 /** @import {Moves, Procedure} from './procedures.js' */
@@ -103,7 +103,7 @@ export function chooseInSelect(original, wanted, byScript) {
       for (let left = select.multiple ? differing(picks).length : 1; left > 0; left--) {
         const now = yield* awaitOptions();
         const [option] = select.multiple ? differing(now) : now;
-        if (option) yield { ...click(option, select.multiple ? addingKey() : undefined), ...(left === 1 && { outcome: chosen, last: true }) };
+        if (option) yield { ...click(option, select.multiple ? commandKey() : undefined), ...(left === 1 && { outcome: chosen, last: true }) };
       }
     }
   }
